@@ -1,0 +1,1 @@
+"""The service: API, database and the loop. Never imports torch."""

@@ -1,0 +1,1 @@
+"""Background work: Celery tasks, and the learning code that they call."""

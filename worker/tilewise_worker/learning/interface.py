@@ -1,0 +1,109 @@
+"""All that the loop knows of learning. The two kinds of project differ only behind `Learner`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Progress = Callable[[float], None]
+"""Told the share done, from 0 to 1, on the calling thread. It may raise to stop the work."""
+
+
+class LearningError(Exception):
+    """A failure that trying again will not mend. Its message is meant for a user."""
+
+
+class Imagery(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    def read(self, x: int, y: int, width: int, height: int) -> NDArray[np.uint8]:
+        """(dates, 3, height, width) normalised RGB; zero where there is no data and beyond the scene.
+
+        One date for objects; before and after for change. Safe to call from several threads.
+        """
+
+
+class ArrayCache(Protocol):
+    """Keeps what depends only on one scene's pixels and tiles, such as frozen features."""
+
+    def get(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]: ...
+
+
+@dataclass(frozen=True)
+class Scene:
+    seed: int
+    """With a tile's position, seeds that tile's randomness, so that no result depends on sharding."""
+    imagery: Imagery
+    windows: NDArray[np.int64]
+    """(tiles, 4): x, y, width and height of each tile. They lie on a grid from (0, 0), cut at the scene's
+    right and bottom edges; tiles with no data are left out."""
+    cache: ArrayCache
+
+
+@dataclass(frozen=True)
+class ObjectMask:
+    class_index: int
+    x: int
+    y: int
+    pixels: NDArray[np.bool_]
+    """(height, width), with its top-left corner at (x, y) in the scene."""
+
+
+@dataclass(frozen=True)
+class LabelledScene:
+    scene: Scene
+    tiles: NDArray[np.int64]
+    """(labelled,) rows of `scene.windows`. Pixels outside these tiles are unknown, not background."""
+    asked: NDArray[np.bool_]
+    """(labelled, classes): the classes that each label speaks for. Change has one class."""
+    changed: NDArray[np.bool_]
+    """(labelled,) the answers of a change project; all false for objects."""
+    objects: Sequence[ObjectMask]
+    """The scene's objects, whole, even where they reach beyond the labelled tiles; none for change."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    weights: bytes
+    """In safetensors form."""
+    description: dict[str, Any]
+    """JSON: architecture, training settings and decision thresholds."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One model's view of some tiles. Embeddings of different models are not comparable."""
+
+    response: NDArray[np.float32]
+    """(tiles,) mean predicted probability."""
+    variance: NDArray[np.float32]
+    """(tiles,) variance between dropout passes."""
+    bald: NDArray[np.float32]
+    """(tiles,) mutual information between prediction and weights."""
+    uncertainty: NDArray[np.float32]
+    """(tiles,) the score that serves the default strategy best for this kind of model."""
+    embedding: NDArray[np.float16]
+    """(tiles, dimensions), at most 128."""
+
+
+class Learner(Protocol):
+    def train(
+        self, labelled: Sequence[LabelledScene], *, parent: Checkpoint | None, seed: int, progress: Progress
+    ) -> Checkpoint | None:
+        """None if the labels cannot teach anything yet, as when none is positive."""
+
+    def scan(
+        self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
+    ) -> Iterator[Scan]:
+        """One scan per scene, in order, as each is done. With no checkpoint: pretrained embeddings, zero scores."""
+
+    def evaluate(
+        self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
+    ) -> NDArray[np.int64]:
+        """(labelled tiles, 3): true positives, false positives and misses, at the checkpoint's threshold."""
