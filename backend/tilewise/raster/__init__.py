@@ -1,0 +1,1 @@
+"""Reading, tiling, aligning and normalising imagery. Knows no database."""

@@ -1,0 +1,143 @@
+"""Putting the two dates of a pair on one grid."""
+
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import rasterio
+import shapely
+from affine import Affine
+from rasterio import warp
+from rasterio.crs import CRS
+from rasterio.enums import Resampling
+from rasterio.rpc import RPC
+from rasterio.windows import Window
+from shapely import Polygon
+from shapely.affinity import translate
+
+from tilewise.errors import InvalidInputError
+from tilewise.raster.description import Georeferencing
+from tilewise.raster.gdal import open_dataset
+from tilewise.raster.grid import LONLAT, Grid, geocentric, near_longitude
+from tilewise.raster.storage import create_raster
+from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
+
+_SAME_RESOLUTION = 1.001
+_SAME_POSITION = 0.01
+"""In pixels."""
+
+
+def common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
+    """The grid of the finer raster, cropped to the overlap. Needs only the headers."""
+    first, second = before.grid, after.grid
+    names = f"{before.source.name} and {after.source.name}"
+    if first == second:
+        return first
+    if first.metres_per_pixel is None and second.metres_per_pixel is None:
+        if (first.width, first.height) != (second.width, second.height):
+            raise InvalidInputError(
+                f"{names} differ in size ({first.width} × {first.height} and {second.width} × "
+                f"{second.height} pixels) and have no georeferencing to align them by. "
+                "Georeference both, or crop them to the same ground and size."
+            )
+        return first
+    if first.metres_per_pixel is None or second.metres_per_pixel is None:
+        placed, unplaced = (before, after) if second.metres_per_pixel is None else (after, before)
+        raise InvalidInputError(
+            f"{placed.source.name} is georeferenced but {unplaced.source.name} is not, so they cannot be "
+            "aligned. Georeference both, or neither."
+        )
+    if second.metres_per_pixel * _SAME_RESOLUTION < first.metres_per_pixel:
+        first, second = second, first
+    grid = _crop(first, to=_overlap(first.footprint, second.footprint))
+    if grid is None:
+        centres = geocentric(shapely.get_coordinates(shapely.centroid([first.footprint, second.footprint])))
+        raise InvalidInputError(
+            f"{names} do not overlap (their centres are {_kilometres(*centres):,.1f} km apart). "
+            "Check the pairing."
+        )
+    return grid
+
+
+def _kilometres(start: np.ndarray, end: np.ndarray) -> float:
+    """Along the ground, between geocentric points."""
+    return float(6371 * np.arctan2(np.linalg.norm(np.cross(start, end)), start @ end))
+
+
+def _overlap(first: Polygon, second: Polygon) -> shapely.Geometry:
+    turns = round((first.centroid.x - second.centroid.x) / 360)
+    return shapely.make_valid(first) & shapely.make_valid(translate(second, xoff=360 * turns))
+
+
+def _crop(grid: Grid, *, to: shapely.Geometry) -> Grid | None:
+    """None if not one pixel is left. A grid that has no transform gives way to a north-up one in UTM."""
+    if to.area == 0:
+        return None
+    lonlat = shapely.get_coordinates(to)
+    if grid.georeferencing.crs and grid.georeferencing.transform:
+        crs, transform = CRS.from_wkt(grid.georeferencing.crs), Affine(*grid.georeferencing.transform)
+    else:
+        longitude, latitude = lonlat[0]
+        crs = CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) % 360 // 6))
+        metres = grid.metres_per_pixel or 1
+        transform = Affine.scale(metres, -metres)
+    ground = np.column_stack(warp.transform(LONLAT, crs, *lonlat.T))
+    if crs.is_geographic:
+        ground = near_longitude(ground, transform.c)
+    pixels = np.column_stack(~transform * tuple(ground.T))
+    corner = np.round(pixels.min(axis=0))
+    width, height = (np.round(pixels.max(axis=0)) - corner).astype(int).tolist()
+    if min(width, height) < 1:
+        return None
+    cropped = transform * Affine.translation(*corner)
+    return Grid(width, height, Georeferencing(crs=crs.to_wkt(version="WKT2_2019"), transform=cropped[:6]))
+
+
+def strips_on(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Generator[Strip, None, None]:
+    """The raster's own values if its pixels coincide with the grid's; otherwise resampled."""
+    if raster.grid == grid or grid.footprint is None:
+        return raster.strips()
+    window = _window_of(grid, within=raster.grid)
+    return raster.strips(window) if window else _resampled(grid, raster, scratch=scratch)
+
+
+def _window_of(grid: Grid, *, within: Grid) -> Window | None:
+    inner, outer = grid.georeferencing, within.georeferencing
+    if not (inner.transform and outer.transform and inner.crs and outer.crs):
+        return None
+    if CRS.from_wkt(inner.crs) != CRS.from_wkt(outer.crs):
+        return None
+    corners = np.array([[0, grid.width, 0], [0, 0, grid.height]])
+    offsets = np.array(~Affine(*outer.transform) * Affine(*inner.transform) * tuple(corners)) - corners
+    x, y = np.round(offsets[:, 0]).astype(int).tolist()
+    coincides = np.abs(offsets.T - (x, y)).max() <= _SAME_POSITION
+    fits = 0 <= x <= within.width - grid.width and 0 <= y <= within.height - grid.height
+    return Window(x, y, grid.width, grid.height) if coincides and fits else None
+
+
+def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Generator[Strip, None, None]:
+    bands = raster.dataset.count
+    placement = raster.grid.georeferencing
+    options = {} if placement.crs else {"RPC_HEIGHT": RPC.from_gdal(placement.rpcs).height_off}
+    with TemporaryDirectory(dir=scratch) as folder:
+        # The warper needs random access, and a mask so that nodata does not bleed into its neighbours.
+        copy = Path(folder, "masked.tif")
+        with create_raster(copy, like=raster, grid=raster.grid) as writer:
+            for strip in raster.strips():
+                writer.write(strip)
+        with closing(open_dataset(copy)) as dataset:
+            for top in range(0, grid.height, STRIP_HEIGHT):
+                rows = min(STRIP_HEIGHT, grid.height - top)
+                values = np.zeros((bands + 1, rows, grid.width), dtype=raster.dtype)
+                warp.reproject(
+                    rasterio.band(dataset, list(dataset.indexes)),
+                    values,
+                    dst_crs=grid.georeferencing.crs,
+                    dst_transform=Affine(*grid.georeferencing.transform or ()) * Affine.translation(0, top),
+                    dst_alpha=bands + 1,
+                    resampling=Resampling.cubic if raster.interpolates else Resampling.nearest,
+                    **options,
+                )
+                yield Strip(top, values[:-1], values[-1] != 0)

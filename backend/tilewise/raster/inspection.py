@@ -1,0 +1,83 @@
+"""What a raster's header says, and whether ingest would refuse it for that."""
+
+import math
+from datetime import datetime
+
+from pydantic import BaseModel
+from rasterio.crs import CRS
+
+from tilewise.raster.acquisition import acquisition_time
+from tilewise.raster.alignment import common_grid
+from tilewise.raster.source import Source, open_raster
+from tilewise.raster.strips import SourceRaster
+
+
+class RasterSummary(BaseModel):
+    driver: str
+    width: int
+    height: int
+    bands: int
+    dtype: str
+    crs: str | None
+    """An authority's code, such as EPSG:32631, or else a PROJ string."""
+    georeferenced: bool
+    metres_per_pixel: float | None
+    rgb_bands: tuple[int, int, int]
+    """The bands shown as red, green and blue, numbered from 1."""
+    nodata: float | None
+    """The declared value, if it is a finite number."""
+    acquired: datetime | None
+    notes: list[str]
+
+
+def inspect_raster(source: Source) -> RasterSummary:
+    with open_raster(source) as dataset:
+        raster = SourceRaster(source, dataset)
+        wkt = raster.grid.georeferencing.crs
+        return RasterSummary(
+            driver=dataset.driver,
+            width=dataset.width,
+            height=dataset.height,
+            bands=dataset.count,
+            dtype=dataset.dtypes[0],
+            crs=_crs_name(CRS.from_wkt(wkt)) if wkt else None,
+            georeferenced=raster.grid.footprint is not None,
+            metres_per_pixel=raster.grid.metres_per_pixel,
+            rgb_bands=raster.roles.rgb,
+            nodata=dataset.nodata if dataset.nodata is not None and math.isfinite(dataset.nodata) else None,
+            acquired=acquisition_time(dataset),
+            notes=_notes(raster),
+        )
+
+
+def inspect_pair(before: Source, after: Source) -> None:
+    """Raise if the headers show that the two cannot be put on one grid."""
+    with open_raster(before) as first, open_raster(after) as second:
+        common_grid(SourceRaster(before, first), SourceRaster(after, second))
+
+
+def _crs_name(crs: CRS) -> str:
+    authority = crs.to_authority()
+    return ":".join(authority) if authority else crs.to_proj4() or "local"
+
+
+def _notes(raster: SourceRaster) -> list[str]:
+    notes = []
+    placement, roles = raster.grid.georeferencing, raster.roles
+    if raster.grid.footprint is None:
+        notes.append("It is not georeferenced, so its labels export in pixels.")
+    elif placement.crs is None:
+        notes.append("It is placed by RPCs with no terrain model, so positions are approximate.")
+    elif placement.gcps:
+        notes.append(f"It is placed by {len(placement.gcps)} control points, so positions are approximate.")
+    if roles.presumed:
+        notes.append(f"Its bands name no colours; their order is presumed to be {roles.presumed}.")
+    if roles.palette:
+        notes.append("It is shown in the colours of its palette.")
+    if roles.alpha:
+        notes.append(f"Band {roles.alpha} is alpha: where it is 0, there is no data.")
+    if raster.dtype.kind == "c":
+        notes.append("Its values are complex; their magnitude is shown.")
+    if not roles.ready_to_show:
+        notes.append("It is stretched to 8 bits for display and learning; its stored values are unchanged.")
+    return notes
