@@ -101,7 +101,10 @@ class Learner(Protocol):
     def scan(
         self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
     ) -> Iterator[Scan]:
-        """One scan per scene, in order, as each is done. With no checkpoint: pretrained embeddings, zero scores."""
+        """One scan per scene, in order, as each is done.
+
+        With no checkpoint: pretrained embeddings, zero scores.
+        """
 
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

@@ -1,0 +1,101 @@
+"""Frozen DINOv2 features of each tile, computed over blocks so that a tile sees its surroundings."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tilewise_worker.learning import pretrained
+from tilewise_worker.learning.devices import fast_dtype
+from tilewise_worker.learning.grid import Rows, bounds, group_by_cell
+from tilewise_worker.learning.interface import Progress, Scene
+
+VERSION = "dinov2s-1"
+CHANNELS = 384
+PATCH = 16
+"""Scene pixels to a side of one of the network's 14 px patches."""
+BLOCK = 512
+REGION = 4 * BLOCK
+"""Features are cached by region, so that memory does not grow with the scene and a scan can resume."""
+
+
+class Backbone(nn.Module):
+    def __init__(self, weights_folder: Path | None) -> None:
+        super().__init__()
+        self.normalise = pretrained.Normalise()
+        self.transformer = pretrained.build(pretrained.DINO, dynamic_img_size=True)
+        pretrained.load_pretrained(self.transformer, pretrained.DINO, weights_folder)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """From (3, height, width) RGB to (height / PATCH, width / PATCH, CHANNELS)."""
+        rows, columns = (side // PATCH for side in pixels.shape[1:])
+        resized = functional.interpolate(
+            pixels[None].float(), (14 * rows, 14 * columns), mode="bilinear", antialias=True
+        )
+        tokens: Tensor = self.transformer.forward_features(
+            self.normalise(resized).to(self.normalise.scale.dtype)
+        )
+        return tokens[0, self.transformer.num_prefix_tokens :].float().view(rows, columns, CHANNELS)
+
+
+class TileFeatures:
+    """Gives (tiles, 3, CHANNELS): the mean over a tile's patches of before, after and |after − before|."""
+
+    def __init__(self, weights_folder: Path | None, device: torch.device) -> None:
+        self._weights_folder = weights_folder
+        self._device = device
+
+    def by_region(self, scene: Scene, wanted: Rows, progress: Progress) -> Iterator[tuple[Rows, Tensor]]:
+        """The features of the `wanted` tiles a region at a time, each with its places in `wanted`."""
+        regions = group_by_cell(scene.windows, REGION)
+        done = 0
+        for (column, row), places in group_by_cell(scene.windows[wanted], REGION).items():
+            members = regions[column, row]
+            report = partial(progress, done / len(wanted))
+            report()
+            stored = scene.cache.get(
+                f"{VERSION}-{column}-{row}", partial(self._compute, scene, scene.windows[members], report)
+            )
+            yield places, torch.from_numpy(stored[np.searchsorted(members, wanted[places])]).float()
+            done += len(places)
+
+    @torch.no_grad()
+    def _compute(
+        self, scene: Scene, windows: NDArray[np.int64], report: Callable[[], None]
+    ) -> NDArray[np.float16]:
+        backbone = _backbone(self._weights_folder, self._device)
+        features = np.empty((len(windows), 3, CHANNELS), np.float16)
+        for rows in group_by_cell(windows, BLOCK).values():
+            x, y, width, height = bounds(windows[rows], multiple=PATCH)
+            dates = []
+            for pixels in torch.tensor(scene.imagery.read(x, y, width, height), device=self._device):
+                report()
+                dates.append(backbone(pixels))
+            before, after = dates
+            patches = torch.stack([before, after, (after - before).abs()], dim=2)
+            shares = torch.from_numpy(patch_shares(windows[rows] - (x, y, 0, 0), width, height))
+            means = shares.to(self._device) @ patches.view(-1, 3 * CHANNELS)
+            features[rows] = means.view(-1, 3, CHANNELS).cpu().numpy()
+        return features
+
+
+def patch_shares(windows: NDArray[np.int64], width: int, height: int) -> NDArray[np.float32]:
+    """(tiles, patches): the share of each tile's area that lies in each patch of a block."""
+
+    def along(starts: NDArray[np.int64], lengths: NDArray[np.int64], side: int) -> NDArray[np.float64]:
+        edges = np.clip(np.arange(0, side + 1, PATCH), starts[:, None], (starts + lengths)[:, None])
+        return np.asarray(np.diff(edges) / lengths[:, None])
+
+    x, y, widths, heights = windows.T
+    shares = along(y, heights, height)[:, :, None] * along(x, widths, width)[:, None, :]
+    return shares.reshape(len(windows), -1).astype(np.float32)
+
+
+@cache
+def _backbone(weights_folder: Path | None, device: torch.device) -> Backbone:
+    return Backbone(weights_folder).to(device, fast_dtype(device)).eval()

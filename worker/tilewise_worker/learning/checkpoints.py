@@ -1,0 +1,26 @@
+"""Networks to checkpoints and back."""
+
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor, nn
+
+from tilewise_worker.learning.interface import Checkpoint, LearningError
+
+
+def to_checkpoint(network: nn.Module, architecture: str, **description: Any) -> Checkpoint:
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise LearningError("Training diverged, so its model was discarded. Train again.")
+    return Checkpoint(save(tensors), {"architecture": architecture, **description})
+
+
+def tensors_of(checkpoint: Checkpoint, architecture: str) -> dict[str, Tensor]:
+    found = checkpoint.description.get("architecture")
+    if found != architecture:
+        raise LearningError(f"This model is a {found}, but the worker runs {architecture}. Train a new one.")
+    try:
+        return load(checkpoint.weights)
+    except SafetensorError as error:
+        raise LearningError("This model's weights are damaged. Roll back, or train a new one.") from error

@@ -1,0 +1,34 @@
+"""Where a network runs, and in what precision."""
+
+from functools import cache
+
+import torch
+
+from tilewise_worker.learning.interface import LearningError
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device; by default CUDA when there is one, otherwise the CPU."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError as error:
+        raise LearningError(f"{name!r} is not a device. Use 'cpu' or 'cuda'.") from error
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise LearningError(f"This worker has no GPU called {name!r}. Check its driver, or use 'cpu'.")
+    return device
+
+
+@cache
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it. Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)

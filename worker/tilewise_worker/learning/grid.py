@@ -1,0 +1,33 @@
+"""Arithmetic on windows: (tiles, 4) arrays of x, y, width and height."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+
+def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int], Rows]:
+    """The ascending rows of the windows whose corner lies in each (column, row) of a coarser grid."""
+    if len(windows) == 0:
+        return {}
+    columns, rows = (windows[:, :2] // size).T
+    order = np.lexsort((columns, rows))
+    starts = np.flatnonzero(np.diff(columns[order]) | np.diff(rows[order])) + 1
+    return {(int(columns[group[0]]), int(rows[group[0]])): group for group in np.split(order, starts)}
+
+
+def bounds(windows: NDArray[np.int64], *, multiple: int = 1) -> tuple[int, int, int, int]:
+    """The smallest window around them all whose sides are a multiple of `multiple`."""
+    corner = windows[:, :2].min(axis=0)
+    width, height = round_up((windows[:, :2] + windows[:, 2:]).max(axis=0) - corner, multiple)
+    return int(corner[0]), int(corner[1]), int(width), int(height)
+
+
+def round_up(lengths: NDArray[np.int64], multiple: int) -> NDArray[np.int64]:
+    return -(-lengths // multiple) * multiple
+
+
+def overlapping(windows: NDArray[np.int64], x: int, y: int, width: int, height: int) -> Rows:
+    """The rows of the windows that share a pixel with the given one."""
+    left, top, widths, heights = windows.T
+    return np.flatnonzero((left < x + width) & (left + widths > x) & (top < y + height) & (top + heights > y))

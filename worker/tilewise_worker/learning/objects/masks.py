@@ -1,0 +1,54 @@
+"""Geometry of object masks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from tilewise_worker.learning.interface import ObjectMask
+
+CORE_DEPTH = 0.5
+
+
+def boxes(objects: Sequence[ObjectMask]) -> NDArray[np.int64]:
+    """(objects, 4): x, y, width and height."""
+    return np.array([(mask.x, mask.y, *mask.pixels.shape[::-1]) for mask in objects], np.int64).reshape(-1, 4)
+
+
+def within(mask: ObjectMask, x: int, y: int, width: int, height: int) -> NDArray[np.bool_]:
+    """(height, width): the mask's pixels in a window of the scene."""
+    window = np.zeros((height, width), np.bool_)
+    paint(window, mask, x, y)
+    return window
+
+
+def paint(window: NDArray[np.bool_], mask: ObjectMask, x: int, y: int) -> None:
+    """Adds the mask to a window whose corner is at (x, y) in the scene."""
+    source = mask.pixels[max(y - mask.y, 0) :, max(x - mask.x, 0) :]
+    target = window[max(mask.y - y, 0) :, max(mask.x - x, 0) :]
+    height, width = np.minimum(source.shape, target.shape)
+    target[:height, :width] |= source[:height, :width]
+
+
+def area(mask: ObjectMask) -> int:
+    return int(np.count_nonzero(mask.pixels))
+
+
+def iou(first: ObjectMask, second: ObjectMask) -> float:
+    height, width = first.pixels.shape
+    shared = np.count_nonzero(first.pixels & within(second, first.x, first.y, width, height))
+    return int(shared) / max(area(first) + area(second) - int(shared), 1)
+
+
+def anchor(mask: ObjectMask) -> tuple[int, int]:
+    """(x, y) of the mask's pixel nearest to its centroid. The object counts in the tile that holds it."""
+    rows, columns = np.nonzero(mask.pixels)
+    nearest = np.argmin((rows - rows.mean()) ** 2 + (columns - columns.mean()) ** 2)
+    return mask.x + int(columns[nearest]), mask.y + int(rows[nearest])
+
+
+def core(mask: ObjectMask) -> ObjectMask:
+    """The part of an object that lies more than half as deep as its deepest pixel."""
+    depth = ndimage.distance_transform_edt(np.pad(mask.pixels, 1))[1:-1, 1:-1]
+    return ObjectMask(mask.class_index, mask.x, mask.y, depth > CORE_DEPTH * depth.max())
