@@ -29,7 +29,8 @@ def nearest_squared_distances(points: Points, others: Points) -> NDArray[np.floa
         partial = (-2 * block) @ points.T
         partial += _squared_norms(block)[:, None]
         np.minimum(nearest, partial.min(axis=0), out=nearest)
-    return np.maximum(nearest + _squared_norms(points), 0, out=nearest)
+    nearest += _squared_norms(points)
+    return nearest.clip(min=0)
 
 
 def greedy_k_center(points: Points, centres: Points, count: int) -> list[int]:
@@ -42,7 +43,7 @@ def greedy_k_center(points: Points, centres: Points, count: int) -> list[int]:
     chosen: list[int] = []
     while len(chosen) < count:
         order = np.argsort(-distance, kind="stable")
-        contenders = order[:CONTENDERS]
+        contenders = np.sort(order[:CONTENDERS])
         bound = max(distance[order[CONTENDERS]], 0) if len(order) > CONTENDERS else 0
         between = squared_distances(points[contenders], points[contenders])
         current = distance[contenders]

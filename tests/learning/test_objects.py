@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load
+
+from tests.learning.drawn import ArrayImagery, disc, ignore, labels_of, scene_of, tank_farm
+from tests.learning.quick import object_learner
+from tilewise_worker.learning import dropout
+from tilewise_worker.learning.interface import Scene
+from tilewise_worker.learning.metrics import score
+from tilewise_worker.learning.objects.network import DROPOUT, UNet
+from tilewise_worker.learning.objects.scanning import pooled_embedding
+from tilewise_worker.learning.objects.training import Training
+
+
+def weights_after_two_steps(labels, *, classes=1, seed=0):
+    learner = object_learner(steps=2, classes=classes, device="cpu")
+    return learner.train([labels], parent=None, seed=seed, progress=ignore).weights
+
+
+def test_only_pixels_inside_labelled_tiles_affect_training():
+    pixels, objects = tank_farm(0).scene.imagery.pixels, [disc(30, 30), disc(62, 40)]
+    outside, inside = pixels.copy(), pixels.copy()
+    outside[..., 64:] = outside[..., 64:, :] = 255
+    inside[..., 20:40, 20:40] = 255
+
+    def trained(pixels, objects):
+        return weights_after_two_steps(labels_of(scene_of(pixels, 64), objects, tiles=[0]))
+
+    original = trained(pixels, objects)
+    assert trained(outside, [*objects, disc(80, 30)]) == original
+    assert trained(inside, objects) != original
+
+
+def test_a_class_that_no_label_was_asked_for_is_not_trained():
+    labels = tank_farm(0, classes=2)
+    labels.asked[:, 1] = False
+    learner = object_learner(steps=3, classes=2)
+    checkpoint = learner.train([labels], parent=None, seed=0, progress=ignore)
+
+    asked, unasked = load(checkpoint.weights)["head.bias"].view(2, 2)
+    assert unasked[0] == unasked[1]
+    assert (asked != unasked).all()
+
+
+def test_a_class_added_later_is_missed_until_it_is_learnt(trained_objects):
+    _, _, parent = trained_objects
+    learner, unseen = object_learner(steps=70, classes=2), tank_farm(1, classes=2)
+    only_new = replace(unseen, asked=unseen.asked & [False, True])
+    new_objects = sum(mask.class_index for mask in unseen.objects)
+    assert learner.evaluate(parent, [only_new], progress=ignore).sum(axis=0).tolist() == [0, 0, new_objects]
+    assert next(learner.scan(parent, [unseen.scene], progress=ignore)).response.max() > 0.02
+
+    child = learner.train([tank_farm(2, height=256, classes=2)], parent=parent, seed=0, progress=ignore)
+    assert score(learner.evaluate(child, [unseen], progress=ignore)).f1 >= 0.9
+
+
+def test_the_scan_equals_ten_whole_dropout_passes(trained_objects):
+
+    _, labels, checkpoint = trained_objects
+    scene = scene_of(labels.scene.imagery.pixels[..., :64, :64], 64)
+    (scan,) = object_learner(steps=1, device="cpu").scan(checkpoint, [scene], progress=ignore)
+
+    kept = dropout.kept_channels(dropout.tile_keys(scene.seed, scene.windows), 128, DROPOUT)[0]
+    network = UNet.restore(load(checkpoint.weights)).eval().requires_grad_(False)
+    copies = torch.tensor(scene.imagery.pixels).expand(10, -1, -1, -1)
+    passes = network(copies, torch.tensor(kept))[:, 0, 0].sigmoid()
+    assert scan.response[0] == pytest.approx(passes.mean().item(), rel=0.03)
+    assert scan.variance[0] == pytest.approx(passes.var(dim=0, correction=0).mean().item(), rel=0.03)
+    assert scan.bald[0] == pytest.approx(dropout.bald(passes).mean().item(), rel=0.03)
+
+
+def test_the_embedding_is_the_mean_of_an_eight_by_eight_max_pool():
+    features = torch.zeros(1, 2, 16, 32)
+    features[0, 0, 0, 0], features[0, 0, 1, 3], features[0, 0, 0, 4] = 32, 64, 128
+    assert pooled_embedding(features).tolist() == [[(64 + 128) / 64, 0]]
+
+
+def test_training_lengthens_with_the_labels_up_to_a_limit():
+    training = Training()
+    few, more, very_many = (training.steps(tiles * 512**2) for tiles in (1, 200, 100_000))
+    assert training.least_steps == few < more < very_many == training.most_steps
+
+
+def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):
+    learner, labels, checkpoint = trained_objects
+    imagery = ArrayImagery(np.broadcast_to(np.uint8(90), (1, 3, 40_000, 40_000)))
+    windows = np.array([[0, 0, 64, 64], [39_936, 39_936, 64, 64]])
+    huge = labels_of(Scene(0, imagery, windows, labels.scene.cache), [disc(39_960, 39_960)])
+    object_learner(steps=1).train([huge], parent=checkpoint, seed=0, progress=ignore)
+    assert learner.evaluate(checkpoint, [huge], progress=ignore).tolist() == [[0, 0, 0], [0, 0, 1]]
+    assert max(width * height for _, _, width, height in imagery.reads) <= 256**2
