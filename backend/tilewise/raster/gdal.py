@@ -10,7 +10,7 @@ from rasterio.env import set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import DatasetReader
 
-CACHE_BYTES = 256 * 2**20
+CACHE_BYTES = 192 * 2**20
 
 # GDAL's default is a share of the machine's memory, in every process.
 if "GDAL_CACHEMAX" not in os.environ:

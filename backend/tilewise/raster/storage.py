@@ -75,7 +75,6 @@ def create_raster(path: Path, *, like: SourceRaster, grid: Grid) -> Iterator[Ras
             zstd_level=1,
             predictor={"u": 2, "i": 2, "f": 3}.get(like.dtype.kind, 1),
             bigtiff="if_safer",
-            num_threads="all_cpus",
             **_placement(grid.georeferencing),
         ) as dataset:
             dataset.descriptions = like.dataset.descriptions

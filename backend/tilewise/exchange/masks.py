@@ -1,0 +1,187 @@
+"""Reading labels from mask images, strip by strip, so that a mask may be as large as its scene."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import shapely
+from affine import Affine
+from numpy.typing import NDArray
+from rasterio import features
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from shapely import MultiPolygon, Polygon
+from shapely.geometry import shape
+
+from tilewise.errors import InvalidInputError, TooLargeError
+from tilewise.raster.bands import band_roles
+from tilewise.raster.outlines import polygonal
+from tilewise.raster.source import Source, open_raster, reading_pixels
+from tilewise.raster.strips import STRIP_HEIGHT
+
+CHANGED_SHARE = 0.1
+MAX_REGIONS = 500_000
+
+_HALF = 127
+_NEARLY_WHITE = 230
+_FEW_GREYS = 8
+_SHIFTS = np.array([[16], [8], [0]])
+
+
+def read_object_mask(
+    source: Source, *, width: int, height: int, classes: int
+) -> list[tuple[int, MultiPolygon]]:
+    """The class index and outline of each object: pixels of one value that touch, if only at a corner.
+
+    With several classes, the value 1 marks the first class (index 0), 2 the second, and so on.
+    """
+    with _open_mask(source, width=width, height=height) as mask:
+        numbers = mask.object_numbers() if classes == 1 else mask.class_numbers(classes)
+        regions: list[Polygon] = []
+        region_numbers: list[int] = []
+        for top, strip in mask.strips(numbers):
+            for region, number in features.shapes(strip, strip > 0, transform=Affine.translation(0, top)):
+                regions.append(shape(region))
+                region_numbers.append(int(number))
+                if len(regions) > MAX_REGIONS:
+                    raise TooLargeError(
+                        f"{source.name} has more than {MAX_REGIONS:,} separate regions. "
+                        "Check that it is a mask and not an image."
+                    )
+    objects = _join_touching(np.array(regions, dtype=object), np.array(region_numbers))
+    return [(number - 1 if classes > 1 else 0, outline) for number, outline in objects]
+
+
+def read_change_mask(
+    source: Source, *, width: int, height: int, windows: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """For each of the (tiles, 4) windows, whether more than a tenth of its pixels are marked."""
+    x, y, widths, heights = windows.T
+    counts = np.zeros(len(windows), dtype=np.int64)
+    with _open_mask(source, width=width, height=height) as mask:
+        for top, strip in mask.strips(mask.change_numbers()):
+            sums = np.pad((strip > 0).cumsum(0, dtype=np.int32).cumsum(1, dtype=np.int32), (1, 0))
+            upper, lower = np.clip([y - top, y + heights - top], 0, len(strip))
+            counts += sums[lower, x + widths] - sums[upper, x + widths] - sums[lower, x] + sums[upper, x]
+    return np.asarray(counts / (widths * heights) > CHANGED_SHARE)
+
+
+def _join_touching(
+    regions: NDArray[np.object_], numbers: NDArray[np.int64]
+) -> list[tuple[int, MultiPolygon]]:
+    if not len(regions):
+        return []
+    first, second = shapely.STRtree(regions).query(regions, predicate="intersects")
+    links = coo_array((numbers[first] == numbers[second], (first, second)), shape=(len(regions),) * 2)
+    links.eliminate_zeros()
+    _, owners = connected_components(links, directed=False)
+    order = np.argsort(owners, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+    # Simplifying by nothing drops the points left on straight edges where strips meet.
+    return [
+        (int(numbers[group[0]]), polygonal(shapely.union_all(regions[group]).simplify(0))) for group in groups
+    ]
+
+
+class _Mask:
+    """A mask's distinct values, and what they mean. The `*_numbers` methods give each one a number, or 0."""
+
+    def __init__(self, source: Source, dataset: DatasetReader) -> None:
+        self._source = source
+        self._dataset = dataset
+        self._roles = band_roles(dataset)
+        self._is_rgb = len(set(self._roles.rgb)) == 3
+        if dataset.count - bool(self._roles.alpha) != 1 and not self._roles.ready_to_show:
+            raise InvalidInputError(
+                f"{source.name} has {dataset.count} bands of {dataset.dtypes[0]}, so it is not a mask. "
+                "Give one band, or 8-bit RGB."
+            )
+        found = [np.unique(values, return_counts=True) for _, values in self._value_strips()]
+        self._values, inverse = np.unique(np.hstack([values for values, _ in found]), return_inverse=True)
+        self._counts = np.bincount(inverse, np.hstack([counts for _, counts in found]))
+        self._channels = self._values >> _SHIFTS & 255 if self._is_rgb else self._values[None]
+        self._levels = self._brightness()
+        if self._levels.min() < 0:
+            raise InvalidInputError(
+                f"{source.name} holds the negative value {self._levels.min()}. "
+                "Declare it as nodata, or set it to 0."
+            )
+
+    def object_numbers(self) -> NDArray[np.int64]:
+        if self._is_noisy():
+            return (self._levels > self._levels.max() / 2).astype(np.int64)
+        return np.where(self._levels > 0, np.arange(1, len(self._levels) + 1), 0)
+
+    def class_numbers(self, classes: int) -> NDArray[np.int64]:
+        way_out = f"Save it as a one-band PNG or GeoTIFF: 0 for background, 1 to {classes} for the classes."
+        if (self._channels != self._channels[0]).any():
+            raise InvalidInputError(f"{self._source.name} is in colour, which names no class. {way_out}")
+        numbers = self._values if self._roles.palette else self._levels
+        if numbers.max() > classes:
+            raise InvalidInputError(
+                f"{self._source.name} holds the value {numbers.max()}, "
+                f"but there are {classes} classes. {way_out}"
+            )
+        return np.asarray(numbers)
+
+    def change_numbers(self) -> NDArray[np.int64]:
+        return (self._levels > (_HALF if self._levels.max() > _HALF else 0)).astype(np.int64)
+
+    def strips(self, numbers: NDArray[np.int64]) -> Iterator[tuple[int, NDArray[np.int32]]]:
+        """The top row of each strip, and its pixels' numbers."""
+        for top, values in self._value_strips():
+            yield top, numbers.astype(np.int32)[np.searchsorted(self._values, values)]
+
+    def _value_strips(self) -> Iterator[tuple[int, NDArray[np.int64]]]:
+        """One whole number a pixel, with colours packed as 0xRRGGBB."""
+        width, height = self._dataset.width, self._dataset.height
+        for top in range(0, height, STRIP_HEIGHT):
+            with reading_pixels(self._source):
+                bands = self._dataset.read(window=Window(0, top, width, min(STRIP_HEIGHT, height - top)))
+            if bands.dtype.kind in "fc":
+                bands = np.where(np.isnan(bands) | (np.abs(bands) > 2**53), 0, bands.real)
+                if (bands % 1).any():
+                    raise InvalidInputError(
+                        f"{self._source.name} holds fractions. If they are probabilities, threshold them."
+                    )
+            values = bands[0].astype(np.int64)
+            if self._is_rgb:
+                values = values << 16 | bands[1].astype(np.int64) << 8 | bands[2]
+            yield top, values * (bands[-1] > 0) if self._roles.alpha else values
+
+    def _brightness(self) -> NDArray[np.int64]:
+        """Of each value; 0 for background."""
+        levels = self._channels.max(axis=0)
+        if self._roles.colours:
+            shown = np.max(self._roles.colours, axis=1).take(self._values, mode="clip")
+            if shown.min() == 0 < shown.max():  # black is the background, whatever its index
+                return np.asarray(shown)
+        is_nodata = levels == self._dataset.nodata
+        # A 0/255 mask often inherits 255 as its nodata value.
+        is_the_mark = self._dataset.nodata in (1, 255) and not levels[~is_nodata].any()
+        return np.where(is_nodata & (not is_the_mark), 0, levels)
+
+    def _is_noisy(self) -> bool:
+        """Compression and smoothing leave many greys too, but unlike numbering, mostly near white."""
+        compression = self._dataset.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", self._dataset.driver)
+        if compression.endswith("JPEG"):
+            return True
+        bright = self._levels > _HALF
+        return bool(
+            self._levels.max() <= 255
+            and len(np.unique(self._levels[bright])) > _FEW_GREYS
+            and self._counts[self._levels >= _NEARLY_WHITE].sum() > self._counts[bright].sum() / 2
+        )
+
+
+@contextmanager
+def _open_mask(source: Source, *, width: int, height: int) -> Iterator[_Mask]:
+    with open_raster(source) as dataset:
+        if (dataset.width, dataset.height) != (width, height):
+            raise InvalidInputError(
+                f"{source.name} is {dataset.width} × {dataset.height} pixels, but its scene is "
+                f"{width} × {height}. Give a mask on the scene's own grid."
+            )
+        yield _Mask(source, dataset)
