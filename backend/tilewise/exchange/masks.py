@@ -27,6 +27,8 @@ MAX_REGIONS = 500_000
 _HALF = 127
 _NEARLY_WHITE = 230
 _FEW_GREYS = 8
+_MOST_MIDTONES = 0.2
+_CLEAR = -(2**62)
 _SHIFTS = np.array([[16], [8], [0]])
 
 
@@ -101,8 +103,15 @@ class _Mask:
         found = [np.unique(values, return_counts=True) for _, values in self._value_strips()]
         self._values, inverse = np.unique(np.hstack([values for values, _ in found]), return_inverse=True)
         self._counts = np.bincount(inverse, np.hstack([counts for _, counts in found]))
-        self._channels = self._values >> _SHIFTS & 255 if self._is_rgb else self._values[None]
-        self._levels = self._brightness()
+        if self._values.tolist() == [_CLEAR, 0]:
+            raise InvalidInputError(
+                f"{source.name} is only black and transparent, so what it marks is unclear. "
+                "Save it without transparency, with marks in white on black."
+            )
+        self._opaque = np.where(self._values == _CLEAR, 0, self._values)
+        channels = self._channels()
+        self._is_grey = bool((channels == channels[0]).all())
+        self._levels = self._without_nodata(channels.max(axis=0))
         if self._levels.min() < 0:
             raise InvalidInputError(
                 f"{source.name} holds the negative value {self._levels.min()}. "
@@ -111,14 +120,14 @@ class _Mask:
 
     def object_numbers(self) -> NDArray[np.int64]:
         if self._is_noisy():
-            return (self._levels > self._levels.max() / 2).astype(np.int64)
+            return self._above(self._levels.max() / 2)
         return np.where(self._levels > 0, np.arange(1, len(self._levels) + 1), 0)
 
     def class_numbers(self, classes: int) -> NDArray[np.int64]:
         way_out = f"Save it as a one-band PNG or GeoTIFF: 0 for background, 1 to {classes} for the classes."
-        if (self._channels != self._channels[0]).any():
+        if self._is_rgb and not self._is_grey:
             raise InvalidInputError(f"{self._source.name} is in colour, which names no class. {way_out}")
-        numbers = self._values if self._roles.palette else self._levels
+        numbers = self._opaque if self._roles.palette else self._levels
         if numbers.max() > classes:
             raise InvalidInputError(
                 f"{self._source.name} holds the value {numbers.max()}, "
@@ -127,7 +136,7 @@ class _Mask:
         return np.asarray(numbers)
 
     def change_numbers(self) -> NDArray[np.int64]:
-        return (self._levels > (_HALF if self._levels.max() > _HALF else 0)).astype(np.int64)
+        return self._above(_HALF) if self._is_grey and self._levels.max() > _HALF else self.object_numbers()
 
     def strips(self, numbers: NDArray[np.int64]) -> Iterator[tuple[int, NDArray[np.int32]]]:
         """The top row of each strip, and its pixels' numbers."""
@@ -149,19 +158,30 @@ class _Mask:
             values = bands[0].astype(np.int64)
             if self._is_rgb:
                 values = values << 16 | bands[1].astype(np.int64) << 8 | bands[2]
-            yield top, values * (bands[-1] > 0) if self._roles.alpha else values
+            yield top, np.where(bands[-1] > 0, values, _CLEAR) if self._roles.alpha else values
 
-    def _brightness(self) -> NDArray[np.int64]:
-        """Of each value; 0 for background."""
-        levels = self._channels.max(axis=0)
+    def _channels(self) -> NDArray[np.int64]:
+        """(3 or 1, values): the colour or the number that each value stands for."""
         if self._roles.colours:
-            shown = np.max(self._roles.colours, axis=1).take(self._values, mode="clip")
-            if shown.min() == 0 < shown.max():  # black is the background, whatever its index
-                return np.asarray(shown)
+            colours = np.array(self._roles.colours).T.take(self._opaque, axis=1, mode="clip")
+            if colours.any() and not colours.any(axis=0).all():  # black is background, whatever its index
+                return np.asarray(colours)
+        return self._opaque >> _SHIFTS & 255 if self._is_rgb else self._opaque[None]
+
+    def _without_nodata(self, levels: NDArray[np.int64]) -> NDArray[np.int64]:
         is_nodata = levels == self._dataset.nodata
         # A 0/255 mask often inherits 255 as its nodata value.
         is_the_mark = self._dataset.nodata in (1, 255) and not levels[~is_nodata].any()
         return np.where(is_nodata & (not is_the_mark), 0, levels)
+
+    def _above(self, threshold: float) -> NDArray[np.int64]:
+        doubtful = np.abs(self._levels - threshold) < threshold / 2
+        if doubtful.sum() > _FEW_GREYS and np.average(doubtful, weights=self._counts) > _MOST_MIDTONES:
+            raise InvalidInputError(
+                f"{self._source.name} is full of midtones, like a photograph. "
+                "Give a mask, with marks in white on black."
+            )
+        return (self._levels > threshold).astype(np.int64)
 
     def _is_noisy(self) -> bool:
         """Compression and smoothing leave many greys too, but unlike numbering, mostly near white."""
@@ -170,7 +190,8 @@ class _Mask:
             return True
         bright = self._levels > _HALF
         return bool(
-            self._levels.max() <= 255
+            self._is_grey
+            and self._levels.max() <= 255
             and len(np.unique(self._levels[bright])) > _FEW_GREYS
             and self._counts[self._levels >= _NEARLY_WHITE].sum() > self._counts[bright].sum() / 2
         )

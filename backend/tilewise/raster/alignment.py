@@ -9,6 +9,7 @@ import numpy as np
 import rasterio
 import shapely
 from affine import Affine
+from numpy.typing import NDArray
 from rasterio import warp
 from rasterio.crs import CRS
 from rasterio.enums import Resampling
@@ -61,7 +62,7 @@ def common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
     return grid
 
 
-def _kilometres(start: np.ndarray, end: np.ndarray) -> float:
+def _kilometres(start: NDArray[np.float64], end: NDArray[np.float64]) -> float:
     """Along the ground, between geocentric points."""
     return float(6371 * np.arctan2(np.linalg.norm(np.cross(start, end)), start @ end))
 
@@ -86,12 +87,12 @@ def _crop(grid: Grid, *, to: shapely.Geometry) -> Grid | None:
     ground = np.column_stack(warp.transform(LONLAT, crs, *lonlat.T))
     if crs.is_geographic:
         ground = near_longitude(ground, transform.c)
-    pixels = np.column_stack(~transform * tuple(ground.T))
+    pixels = np.column_stack(~transform @ tuple(ground.T))
     corner = np.round(pixels.min(axis=0))
     width, height = (np.round(pixels.max(axis=0)) - corner).astype(int).tolist()
     if min(width, height) < 1:
         return None
-    cropped = transform * Affine.translation(*corner)
+    cropped = transform @ Affine.translation(*corner)
     return Grid(width, height, Georeferencing(crs=crs.to_wkt(version="WKT2_2019"), transform=cropped[:6]))
 
 
@@ -110,7 +111,7 @@ def _window_of(grid: Grid, *, within: Grid) -> Window | None:
     if CRS.from_wkt(inner.crs) != CRS.from_wkt(outer.crs):
         return None
     corners = np.array([[0, grid.width, 0], [0, 0, grid.height]])
-    offsets = np.array(~Affine(*outer.transform) * Affine(*inner.transform) * tuple(corners)) - corners
+    offsets = np.array(~Affine(*outer.transform) @ Affine(*inner.transform) @ tuple(corners)) - corners
     x, y = np.round(offsets[:, 0]).astype(int).tolist()
     coincides = np.abs(offsets.T - (x, y)).max() <= _SAME_POSITION
     fits = 0 <= x <= within.width - grid.width and 0 <= y <= within.height - grid.height
@@ -135,7 +136,7 @@ def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Gen
                     rasterio.band(dataset, list(dataset.indexes)),
                     values,
                     dst_crs=grid.georeferencing.crs,
-                    dst_transform=Affine(*grid.georeferencing.transform or ()) * Affine.translation(0, top),
+                    dst_transform=Affine(*grid.georeferencing.transform or ()) @ Affine.translation(0, top),
                     dst_alpha=bands + 1,
                     resampling=Resampling.cubic if raster.interpolates else Resampling.nearest,
                     **options,

@@ -1,11 +1,13 @@
-"""The settings under which GDAL opens any file, and the only way that one is opened for reading."""
+"""Making GDAL strict: no sidecars, no unlisted drivers, and no failure passed over."""
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import rasterio
+from rasterio._err import _ERROR_STACK, stack_errors
 from rasterio.env import set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import DatasetReader
@@ -24,9 +26,20 @@ def gdal_environment() -> rasterio.Env:
         GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR",  # no sidecars
         GDAL_PAM_ENABLED="NO",
         GDAL_ERROR_ON_LIBJPEG_WARNING="TRUE",  # or a truncated JPEG reads as grey
+        GDAL_PNG_WHOLE_IMAGE_OPTIM="NO",  # or a small truncated PNG reads with no error
         GDAL_TIFF_INTERNAL_MASK="YES",
         GDAL_TIFF_OVR_BLOCKSIZE="256",
     )
+
+
+@contextmanager
+def raising_write_errors() -> Iterator[None]:
+    """rasterio only logs what fails while it flushes or closes a file, so a full disk would pass unseen."""
+    with stack_errors():
+        errors = _ERROR_STACK.get()
+        yield
+    if errors:
+        raise OSError(f"A raster could not be written; the disk may be full. GDAL says: {errors[0]}")
 
 
 def open_dataset(path: Path, *, drivers: Sequence[str] = ("GTiff",), **options: int) -> DatasetReader:

@@ -86,7 +86,7 @@ def pixels_to_lonlat(pixels: Points, georeferencing: Georeferencing) -> Points:
             return np.column_stack(model.xy(rows, columns, offset="ul"))
     crs = CRS.from_wkt(georeferencing.crs)
     if georeferencing.transform:
-        ground = Affine(*georeferencing.transform) * (columns, rows)
+        ground = Affine(*georeferencing.transform) @ (columns, rows)
     else:
         gcps = control_points(georeferencing)
         if crs.is_geographic:

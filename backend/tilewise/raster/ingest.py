@@ -43,10 +43,15 @@ def ingest_scene(
     tile_size: int,
     progress: Callable[[float], None],
 ) -> IngestedScene:
-    """Store one raster, or before and after on one grid. `progress` may raise; no file is then left."""
+    """Store one raster, or before and after on one grid. A failure, even in `progress`, leaves no file."""
     if len(sources) not in (1, 2) or len(destinations) != len(sources):
         raise ValueError("A scene has one or two sources, and a destination for each.")
-    return _ingest(sources, destinations, tile_size=tile_size, progress=progress)
+    try:
+        return _ingest(sources, destinations, tile_size=tile_size, progress=progress)
+    except BaseException:
+        for path in destinations:
+            path.unlink(missing_ok=True)
+        raise
 
 
 def check_raster(source: Source, *, tile_size: int) -> RasterCheck:

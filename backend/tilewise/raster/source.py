@@ -1,5 +1,6 @@
 """A file from a user, and opening it as a raster without trusting it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -22,11 +23,12 @@ MAX_ROW_BYTES = 4 * 2**20
 MAX_BLOCK_BYTES = 2**30
 
 _SIGNATURES = {
-    "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
-    "PNG": (b"\x89PNG",),
-    "JPEG": (b"\xff\xd8\xff",),
-    "JPEG 2000": (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51"),
-    "NITF": (b"NITF", b"NSIF"),
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "PNG": rb"\x89PNG",
+    "JPEG": rb"\xff\xd8\xff",
+    "JPEG 2000": rb"....jP  |\xff\x4f\xff\x51",
+    "NITF": rb"NITF|NSIF",
+    "WebP": rb"RIFF....WEBP",
 }
 
 
@@ -75,8 +77,8 @@ def _unopenable(source: Source) -> InvalidInputError:
             f"{source.name} is a VRT, which only points at other files. "
             "Convert it to a GeoTIFF with gdal_translate."
         )
-    for form, signatures in _SIGNATURES.items():
-        if start.startswith(signatures):
+    for form, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
             return InvalidInputError(
                 f"{source.name} is truncated or damaged: it starts as a {form} file, but its header "
                 "cannot be read. Copy or download it again."

@@ -13,6 +13,7 @@ from rasterio.io import DatasetWriter
 from rasterio.windows import Window
 
 from tilewise.raster.description import Georeferencing
+from tilewise.raster.gdal import raising_write_errors
 from tilewise.raster.grid import Grid, control_points
 from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
 
@@ -49,43 +50,42 @@ class RasterWriter:
         levels = range(1, top_level(self._dataset.width, self._dataset.height) + 1)
         resampling = Resampling.average if self._averages else Resampling.nearest
         if levels:
-            self._dataset.build_overviews([2**level for level in levels], resampling)
+            with raising_write_errors():
+                self._dataset.build_overviews([2**level for level in levels], resampling)
 
 
 @contextmanager
 def create_raster(path: Path, *, like: SourceRaster, grid: Grid) -> Iterator[RasterWriter]:
-    """A raster with the bands of `like`, on `grid`. Nothing is left behind if writing it fails."""
+    """A raster with the bands of `like`, on `grid`."""
     bands = like.dataset.count
     is_rgb = like.roles.rgb == (1, 2, 3)
-    try:
-        with rasterio.open(
-            path,
-            "w",
-            driver="GTiff",
-            width=grid.width,
-            height=grid.height,
-            count=bands,
-            dtype=like.dtype,
-            tiled=True,
-            blockxsize=BLOCK_SIZE,
-            blockysize=BLOCK_SIZE,
-            interleave="pixel" if bands <= 4 else "band",  # only three bands are ever read back
-            photometric="rgb" if is_rgb else "minisblack",
-            compress="zstd",
-            zstd_level=1,
-            predictor={"u": 2, "i": 2, "f": 3}.get(like.dtype.kind, 1),
-            bigtiff="if_safer",
-            **_placement(grid.georeferencing),
-        ) as dataset:
-            dataset.descriptions = like.dataset.descriptions
-            if like.roles.palette:
-                dataset.write_colormap(1, like.roles.palette)
-            if grid.georeferencing.rpcs:
-                dataset.update_tags(ns="RPC", **grid.georeferencing.rpcs)
-            yield RasterWriter(dataset, averages=like.interpolates)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+    with rasterio.open(
+        path,
+        "w",
+        driver="GTiff",
+        width=grid.width,
+        height=grid.height,
+        count=bands,
+        dtype=like.dtype,
+        tiled=True,
+        blockxsize=BLOCK_SIZE,
+        blockysize=BLOCK_SIZE,
+        interleave="pixel" if bands <= 4 else "band",  # only three bands are ever read back
+        photometric="rgb" if is_rgb else "minisblack",
+        compress="zstd",
+        zstd_level=1,
+        predictor={"u": 2, "i": 2, "f": 3}.get(like.dtype.kind, 1),
+        bigtiff="if_safer",
+        **_placement(grid.georeferencing),
+    ) as dataset:
+        dataset.descriptions = like.dataset.descriptions
+        if like.roles.palette:
+            dataset.write_colormap(1, like.roles.palette)
+        if grid.georeferencing.rpcs:
+            dataset.update_tags(ns="RPC", **grid.georeferencing.rpcs)
+        yield RasterWriter(dataset, averages=like.interpolates)
+        with raising_write_errors():
+            dataset.close()
 
 
 def _placement(georeferencing: Georeferencing) -> dict[str, Any]:

@@ -103,7 +103,7 @@ class Aircraft:
         """Centred on the frame, with its nose along x."""
         self._kind = kind
         self._length = rng.uniform(*kind.lengths)
-        self._frame = frame * Affine.scale(self._length)
+        self._frame = frame @ Affine.scale(self._length)
         self._paint = pick(rng, kind.paints)
         self._livery = pick(rng, _LIVERIES) if kind.paints is _WHITE else scaled(self._paint, 0.85)
         self._parts = [

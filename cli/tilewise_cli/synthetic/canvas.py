@@ -103,7 +103,7 @@ def place(frame: Affine, points: ArrayLike) -> Points:
 
 def moved(frame: Affine, x: float, y: float, *, turn: float = 0) -> Affine:
     """A frame whose origin is at (x, y) of this one, turned by some degrees."""
-    return frame * Affine.translation(x, y) * Affine.rotation(turn)
+    return frame @ Affine.translation(x, y) @ Affine.rotation(turn)
 
 
 def rectangle(frame: Affine, left: float, top: float, right: float, bottom: float) -> Points:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from affine import Affine
 from numpy.typing import NDArray
-from rasterio.transform import from_origin
 
 _METRES_PER_PIXEL = 0.5
 _PLOT_METRES = 4_000
@@ -26,7 +26,7 @@ def write_geotiff(path: Path, pixels: NDArray[np.uint8], *, seed: int, zone: int
         width=pixels.shape[2],
         dtype="uint8",
         crs=f"EPSG:{32600 + zone}",
-        transform=from_origin(west, north, _METRES_PER_PIXEL, _METRES_PER_PIXEL),
+        transform=Affine(_METRES_PER_PIXEL, 0, west, 0, -_METRES_PER_PIXEL, north),
         photometric="rgb",
         tiled=True,
     ) as dataset:

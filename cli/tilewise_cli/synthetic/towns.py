@@ -138,14 +138,14 @@ class _Picture:
                 if self._passing.random() < 0.3:
                     scenery.lorry(canvas, self._passing, moved(frame, x, 46, turn=90))
         elif use == "park":
-            pond = moved(frame, self._lasting.uniform(-40, 40), 0) * Affine.scale(1.6, 1)
+            pond = moved(frame, self._lasting.uniform(-40, 40), 0) @ Affine.scale(1.6, 1)
             shore = 24 + 4 * np.sin(
                 np.linspace(0, 6 * np.pi, 36, endpoint=False) + self._lasting.uniform(0, 6)
             )
             canvas.paint(disc(pond, shore + 2), (*_EARTH, 170))
             canvas.paint(disc(pond, shore), pick(self._passing, ((52, 78, 84), (60, 82, 70))))
             for x, y in self._lasting.uniform(-0.47, 0.47, (80, 2)) * (length, width):
-                if np.hypot(*(~pond * (frame * (x, y)))) > 37:
+                if np.hypot(*(~pond @ frame @ (x, y))) > 37:
                     self._tree(moved(frame, x, y), 12)
 
     def _house(self, lot: _Lot) -> None:
