@@ -1,0 +1,25 @@
+/** The generated schemas, under the names that the pages use. */
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Budget = Schemas["BudgetOut"];
+export type Edit = Schemas["EditIn"];
+export type Job = Schemas["JobOut"];
+export type LabelIn = Schemas["LabelIn"];
+export type Lease = Schemas["LeaseOut"];
+export type LeasedScene = Schemas["SceneView"];
+export type Model = Schemas["ModelOut"];
+export type Project = Schemas["ProjectOut"];
+export type Queue = Schemas["QueueOut"];
+export type Receipt = Schemas["SubmissionOut"];
+export type Round = Schemas["RoundOut"];
+export type SceneObject = Schemas["ObjectOut"];
+export type SkipReason = NonNullable<LabelIn["skip_reason"]>;
+export type Status = Schemas["StatusOut"];
+export type Tile = Schemas["TileOut"];
+export type User = Schemas["UserOut"];
+
+/** MultiPolygon coordinates in scene pixels, with closed rings. */
+export type Outline = SceneObject["outline"];
+export type Point = Outline[number][number][number];

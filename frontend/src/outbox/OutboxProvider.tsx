@@ -1,0 +1,32 @@
+import { useWindowEvent } from "@mantine/hooks";
+import { createContext, type ReactNode, useContext, useEffect, useState } from "react";
+import { api, bodyOf } from "@/api/client";
+import { useUser } from "@/session/session";
+import { StoredRecords } from "@/state/StoredRecords";
+import { Outbox, type Submission } from "./Outbox";
+
+const OutboxContext = createContext<Outbox | null>(null);
+
+function sendLabel({ projectId, label }: Submission, leaseCount: number) {
+  const params = { path: { project_id: projectId }, query: { lease: leaseCount } };
+  return bodyOf(api.POST("/api/v1/projects/{project_id}/labels", { params, body: label }));
+}
+
+/** Sends the user's labels for as long as they are signed in, whichever page is open. */
+export function OutboxProvider({ children }: { children: ReactNode }) {
+  const user = useUser();
+  const [outbox] = useState(() => new Outbox(new StoredRecords(`outbox:${user.id}`), sendLabel));
+  useEffect(() => {
+    outbox.start();
+    return () => outbox.stop();
+  }, [outbox]);
+  useWindowEvent("online", () => outbox.flush());
+  useWindowEvent("focus", () => outbox.flush());
+  return <OutboxContext value={outbox}>{children}</OutboxContext>;
+}
+
+export function useOutbox(): Outbox {
+  const outbox = useContext(OutboxContext);
+  if (!outbox) throw new Error("useOutbox needs an OutboxProvider above it.");
+  return outbox;
+}

@@ -1,0 +1,151 @@
+import { expect, test } from "vitest";
+import type { Point, SceneObject } from "@/api/types";
+import { areaOf, contains, rectangle } from "./geometry";
+import { OutlineEditor } from "./OutlineEditor";
+import { beginGesture, type ToolName } from "./tools";
+
+const parked: SceneObject = {
+  id: "parked",
+  revision: 3,
+  class_name: "aircraft",
+  outline: rectangle({ x: 100, y: 100, width: 40, height: 40 }),
+};
+
+/** Presses at the first x, y, drags through the rest and releases. */
+function use(editor: OutlineEditor, tool: ToolName, coordinates: number[], shiftKey = false) {
+  const [point = [0, 0], ...rest] = coordinates.flatMap((x, index) =>
+    index % 2 ? [] : [[x, coordinates[index + 1]] as Point],
+  );
+  const settings = { tool, className: "aircraft", brushSize: 6 };
+  const gesture = beginGesture(editor, { point, resolution: 0.5, shiftKey }, settings);
+  gesture?.path.push(...rest);
+  gesture?.finish();
+  return gesture;
+}
+
+function editorWith(...stored: SceneObject[]): OutlineEditor {
+  const editor = new OutlineEditor(rectangle({ x: 0, y: 0, width: 500, height: 500 }));
+  editor.setStored(stored);
+  return editor;
+}
+
+function withOpenTriangle(): OutlineEditor {
+  const editor = editorWith();
+  use(editor, "polygon", [0, 0]);
+  use(editor, "polygon", [20, 0]);
+  use(editor, "polygon", [0, 20]);
+  return editor;
+}
+
+function withParkedSelected(): OutlineEditor {
+  const editor = editorWith(parked);
+  use(editor, "select", [120, 120]);
+  return editor;
+}
+
+const areas = (editor: OutlineEditor) => editor.objects.map((object) => areaOf(object.outline));
+
+test.each([
+  ["first", [1, 1]],
+  ["last", [0, 20]],
+])("a click on the %s corner closes a polygon", (_, click) => {
+  const editor = withOpenTriangle();
+  use(editor, "polygon", click);
+  expect(areas(editor)).toEqual([200]);
+  expect(editor.state.corners).toEqual([]);
+});
+
+test("a drag that returns to its start traces a polygon", () => {
+  const editor = editorWith();
+  use(editor, "polygon", [0, 0, 10, 0, 20, 0, 20, 20, 0, 20, 0, 2]);
+  expect(areas(editor)).toEqual([400]);
+});
+
+test("undo takes a corner from an open polygon, and a closed one whole", () => {
+  const editor = withOpenTriangle();
+  editor.undo();
+  expect(editor.state.corners).toHaveLength(2);
+  editor.redo();
+  editor.closePolygon("aircraft");
+  editor.undo();
+  expect(editor.drawing).toEqual({ edits: [], corners: [] });
+  expect(editor.state.past).toEqual([]);
+  editor.redo();
+  expect(areas(editor)).toEqual([200]);
+});
+
+test("a new gesture ends what could be redone", () => {
+  const editor = editorWith();
+  use(editor, "brush", [0, 0]);
+  editor.undo();
+  use(editor, "brush", [50, 50]);
+  editor.redo();
+  expect(editor.objectAt([0, 0])).toBeUndefined();
+});
+
+test("touching strokes make one object and a stroke apart makes another", () => {
+  const editor = editorWith();
+  use(editor, "brush", [0, 20, 40, 20]);
+  use(editor, "brush", [20, 0, 20, 40]);
+  expect(editor.objects).toHaveLength(1);
+  use(editor, "brush", [80, 0, 80, 40]);
+  expect(editor.objects).toHaveLength(2);
+});
+
+test("a stroke that only brushes a neighbour leaves it alone", () => {
+  const editor = editorWith(parked);
+  use(editor, "brush", [60, 120, 100, 120]);
+  expect(editor.state.edits).toMatchObject([{ based_on: 0 }]);
+});
+
+test("every edit of a stored object names the revision it was loaded at", () => {
+  const editor = editorWith(parked);
+  use(editor, "brush", [120, 120, 170, 120]);
+  editor.setStored([{ ...parked, revision: 4 }]);
+  use(editor, "eraser", [110, 110]);
+  expect(editor.state.edits).toMatchObject([{ object_id: "parked", based_on: 3 }]);
+  expect(contains(editor.selected?.outline ?? [], [165, 120])).toBe(true);
+  expect(editor.objectAt([110, 110])).toBeUndefined();
+});
+
+test("deleting sends a removal for a stored object and nothing for a new one", () => {
+  const editor = withParkedSelected();
+  editor.deleteSelected();
+  use(editor, "brush", [0, 0]);
+  editor.deleteSelected();
+  expect(editor.state.edits).toMatchObject([{ object_id: "parked", outline: null }]);
+  expect(editor.objects).toEqual([]);
+});
+
+test("selecting changes nothing, and a press on bare ground is left to the map", () => {
+  const editor = withParkedSelected();
+  expect(editor.selected).toEqual(parked);
+  expect(use(editor, "select", [10, 10])).toBeUndefined();
+  expect(editor.selected).toBeUndefined();
+  expect(editor.state.past).toEqual([]);
+});
+
+test.each([
+  ["dragging a vertex moves it", [140, 140, 160, 140], false, 2000],
+  ["dragging an edge adds a vertex", [120, 100, 120, 80], false, 2000],
+  ["a shift-click removes a vertex", [140, 140], true, 800],
+])("%s", (_, path, shiftKey, area) => {
+  const editor = withParkedSelected();
+  use(editor, "select", path, shiftKey);
+  expect(areas(editor)).toEqual([area]);
+});
+
+test("nothing is drawn beyond the scene, which the server would refuse", () => {
+  const editor = editorWith();
+  use(editor, "brush", [-50, 10]);
+  expect(editor.state.edits).toEqual([]);
+  use(editor, "polygon", [-10, 0, 10, 0, 10, 20, -10, 20, -10, 0]);
+  expect(areas(editor)).toEqual([200]);
+});
+
+test("dragging inside an object moves it whole", () => {
+  const editor = editorWith(parked);
+  use(editor, "select", [120, 120, 220, 120]);
+  expect(editor.objectAt([239, 139])?.id).toBe("parked");
+  expect(areas(editor)).toEqual([1600]);
+});

@@ -1,0 +1,101 @@
+/** What each tool makes of the pointer, in scene pixels. Knows no map. */
+import { distance } from "ol/coordinate";
+import LineString from "ol/geom/LineString";
+import type { Outline, Point } from "@/api/types";
+import { sweep } from "./geometry";
+import type { OutlineEditor } from "./OutlineEditor";
+import { dragHandle, handleNear, removeVertex, translate } from "./vertices";
+
+export type ToolName = "select" | "polygon" | "brush" | "eraser";
+
+export interface ToolSettings {
+  tool: ToolName;
+  className: string;
+  /** The diameter, in scene pixels. */
+  brushSize: number;
+}
+
+export interface Press {
+  point: Point;
+  /** Scene pixels to one screen pixel, so that reach feels the same at every zoom. */
+  resolution: number;
+  shiftKey: boolean;
+}
+
+/** From press to release. Only `finish` changes the drawing. */
+export interface Gesture {
+  path: Point[];
+  /** The selected object's outline as the drag has left it so far. */
+  reshaped?: () => Outline;
+  finish: () => void;
+}
+
+/** In screen pixels: how near a press must be to take hold, and how far a hand wobbles in a click. */
+export const REACH = 7;
+const WOBBLE = 3;
+
+type Tool = (editor: OutlineEditor, press: Press, settings: ToolSettings) => Gesture | undefined;
+
+const polygon: Tool = (editor, { point, resolution }, { className }) => {
+  const path = [point];
+  const near = (corner: Point | undefined, other: Point, pixels: number) =>
+    corner !== undefined && distance(corner, other) <= pixels * resolution;
+  return {
+    path,
+    finish() {
+      const { corners } = editor.state;
+      if (path.some((other) => !near(point, other, REACH))) {
+        const traced = straighten(path, resolution);
+        editor.addCorners(traced);
+        const closes = near(editor.state.corners[0], traced.at(-1) ?? point, 2 * REACH);
+        if (closes && editor.state.corners.length >= 3) editor.closePolygon(className);
+      } else if (
+        corners.length >= 3 &&
+        (near(corners[0], point, REACH) || near(corners.at(-1), point, WOBBLE))
+      ) {
+        editor.closePolygon(className);
+      } else if (!near(corners.at(-1), point, WOBBLE)) {
+        editor.addCorners([point]);
+      }
+    },
+  };
+};
+
+const brush: Tool = (editor, { point }, { className, brushSize }) => {
+  const path = [point];
+  return { path, finish: () => editor.paint(sweep(path, brushSize), point, className) };
+};
+
+const eraser: Tool = (editor, { point }, { brushSize }) => {
+  const path = [point];
+  return { path, finish: () => editor.erase(sweep(path, brushSize)) };
+};
+
+const select: Tool = (editor, { point, resolution, shiftKey }) => {
+  const path = [point];
+  const dragged = () => path.some((other) => distance(point, other) > WOBBLE * resolution);
+  const drag = (outline: Outline, moveTo: (end: Point) => Outline): Gesture => {
+    const reshaped = () => (dragged() ? moveTo(path.at(-1) ?? point) : outline);
+    return { path, reshaped, finish: () => dragged() && editor.reshapeSelected(reshaped()) };
+  };
+
+  const outline = editor.selected?.outline ?? [];
+  const handle = handleNear(outline, point, REACH * resolution);
+  if (handle?.exists && shiftKey) {
+    return { path, finish: () => editor.reshapeSelected(removeVertex(outline, handle)) };
+  }
+  if (handle) return drag(outline, (end) => dragHandle(outline, handle, end));
+
+  const object = editor.objectAt(point);
+  editor.select(object?.id ?? null);
+  return object && drag(object.outline, ([x, y]) => translate(object.outline, x - point[0], y - point[1]));
+};
+
+const TOOLS: Record<ToolName, Tool> = { select, polygon, brush, eraser };
+
+/** Undefined when the tool has no use for the press, which leaves it to pan the map. */
+export const beginGesture: Tool = (editor, press, settings) => TOOLS[settings.tool](editor, press, settings);
+
+function straighten(path: Point[], tolerance: number): Point[] {
+  return (new LineString(path).simplify(tolerance) as LineString).getCoordinates() as Point[];
+}
