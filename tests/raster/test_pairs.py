@@ -118,3 +118,11 @@ def test_the_truncated_date_is_the_one_named(tmp_path):
     with pytest.raises(InvalidInputError, match=r"^new\.tif is truncated"):
         ingest(before, after)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_rotated_raster_keeps_its_detail(tmp_path):
+    stripes = np.tile(np.array([50, 50, 200, 200], dtype="uint8")[:, None], (1, 200, 800))
+    turned = utm()["transform"] @ Affine.rotation(40) @ Affine.translation(0, -400) @ Affine.scale(1.1)
+    wide = write(tmp_path, speckle(1, 60, 900), **utm())
+    stored = ingest(wide, write(tmp_path, stripes, **utm() | {"transform": turned}))
+    assert stored.values(1)[0, stored.valid(1)].std() > 65

@@ -21,8 +21,10 @@ MAX_RLE_PIXELS = 2**28
 _MAX_CHARACTERS_PER_RUN = 12
 
 _Id = int | str
+_Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]  # no database stores a NUL
 _Side = Annotated[int, Field(ge=0, le=MAX_SIDE)]
-_Polygons = TypeAdapter(list[list[Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]]])
+_Coordinate = Annotated[float, Field(allow_inf_nan=False, ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+_Polygons = TypeAdapter(list[list[_Coordinate]])
 
 
 class _Record(BaseModel):
@@ -31,12 +33,12 @@ class _Record(BaseModel):
 
 class _Category(_Record):
     id: _Id
-    name: str = Field(min_length=1)
+    name: _Name
 
 
 class _Image(_Record):
     id: _Id
-    file_name: str = Field(min_length=1)
+    file_name: _Name
     width: _Side | None = None
     height: _Side | None = None
 

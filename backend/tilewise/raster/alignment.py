@@ -1,5 +1,6 @@
 """Putting the two dates of a pair on one grid."""
 
+import os
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -25,6 +26,7 @@ from tilewise.raster.grid import LONLAT, Grid, geocentric, near_longitude
 from tilewise.raster.storage import create_raster
 from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
 
+_MOST_THREADS = 4
 _SAME_RESOLUTION = 1.001
 _SAME_POSITION = 0.01
 """In pixels."""
@@ -139,6 +141,10 @@ def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Gen
                     dst_transform=Affine(*grid.georeferencing.transform or ()) @ Affine.translation(0, top),
                     dst_alpha=bands + 1,
                     resampling=Resampling.cubic if raster.interpolates else Resampling.nearest,
+                    num_threads=min(os.cpu_count() or 1, _MOST_THREADS),
+                    # Left to guess, GDAL takes a thin, rotated strip for a reduction and blurs it.
+                    XSCALE=1,
+                    YSCALE=1,
                     **options,
                 )
                 yield Strip(top, values[:-1], values[-1] != 0)

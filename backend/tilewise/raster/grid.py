@@ -109,4 +109,6 @@ def near_longitude(lonlat: Points, longitude: float | NDArray[np.float64]) -> Po
 
 def geocentric(lonlat: Points) -> NDArray[np.float64]:
     """(points, 3) metres from the centre of the Earth."""
-    return np.column_stack(warp.transform(LONLAT, _GEOCENTRIC, *lonlat.T, zs=np.zeros(len(lonlat))))
+    longitudes, latitudes = near_longitude(lonlat, 0)[:, 0], lonlat[:, 1].clip(-90, 90)
+    heights = np.zeros(len(lonlat))
+    return np.column_stack(warp.transform(LONLAT, _GEOCENTRIC, longitudes, latitudes, heights))

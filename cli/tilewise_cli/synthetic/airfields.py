@@ -184,7 +184,7 @@ class _Airfield:
         aircraft = Aircraft(self.rng, kind, frame)
         left, top, right, bottom = (int(edge // _TILE) for edge in aircraft.outline.bounds)
         tiles = self._tiles_with_aircraft | set(product((left, right), (top, bottom)))
-        most_tiles = max(2, ((size // _TILE) ** 2 - 1) // 2)
+        most_tiles = max(2, len(self._tiles_with_aircraft), ((size // _TILE) ** 2 - 1) // 2)
         crowds = len(tiles) > most_tiles or shapely.dwithin(aircraft.outline, self.outlines, 3).any()
         if shapely.box(0, 0, size, size).contains(aircraft.outline) and not (self.outlines and crowds):
             aircraft.draw(self.canvas)
