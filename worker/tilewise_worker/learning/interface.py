@@ -110,3 +110,6 @@ class Learner(Protocol):
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> NDArray[np.int64]:
         """(labelled tiles, 3): true positives, false positives and misses, at the checkpoint's threshold."""
+
+    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
+        """Logits, for curves over thresholds: (classes, height, width) for objects, (tiles,) for change."""
