@@ -11,7 +11,8 @@ from scipy.spatial.distance import cdist
 from tilewise_worker.learning.interface import LearningError, Scan
 from tilewise_worker.learning.scans import join_scans
 from tilewise_worker.learning.strategies import STRATEGIES, Pool, auto, rank
-from tilewise_worker.learning.strategies.geometry import greedy_k_center, herd
+from tilewise_worker.learning.strategies.geometry import greedy_k_center
+from tilewise_worker.learning.strategies.herding import herd
 
 
 def pool_of(tiles, *, seed=0, has_model=True, **columns):

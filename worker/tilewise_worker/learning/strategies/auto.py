@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise_worker.learning.strategies.geometry import herd
+from tilewise_worker.learning.strategies.herding import herd
 from tilewise_worker.learning.strategies.pool import Pick, Pool, Rows, picks
 
 SHORTLIST_SHARE = 0.1
