@@ -71,6 +71,13 @@ class ChangeLearner:
         outcomes = np.stack([found & changed, found & ~changed, ~found & changed], axis=1)
         return (outcomes & asked[:, None]).astype(np.int64)
 
+    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
+        classifier = _restore(checkpoint)
+        logits = np.empty(len(scene.windows), np.float32)
+        for rows, features in self._features.by_region(scene, np.arange(len(logits)), progress):
+            logits[rows] = classifier(describe(features)).numpy()
+        return logits
+
     def _inputs(
         self, labelled: Sequence[LabelledScene], progress: Progress
     ) -> Iterator[tuple[NDArray[np.intp], Tensor]]:
