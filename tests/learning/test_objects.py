@@ -10,6 +10,7 @@ from tests.learning.quick import object_learner
 from tilewise_worker.learning import dropout
 from tilewise_worker.learning.interface import Scene
 from tilewise_worker.learning.metrics import score
+from tilewise_worker.learning.objects.masks import paint
 from tilewise_worker.learning.objects.network import DROPOUT, UNet
 from tilewise_worker.learning.objects.scanning import pooled_embedding
 from tilewise_worker.learning.objects.training import Training
@@ -92,3 +93,17 @@ def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):
     object_learner(steps=1).train([huge], parent=checkpoint, seed=0, progress=ignore)
     assert learner.evaluate(checkpoint, [huge], progress=ignore).tolist() == [[0, 0, 0], [0, 0, 1]]
     assert max(width * height for _, _, width, height in imagery.reads) <= 256**2
+
+
+def test_prediction_covers_the_scene_with_no_seam_between_blocks(trained_objects):
+    learner, _, checkpoint = trained_objects
+    labels = tank_farm(3, width=1101, height=70)
+    truth = np.zeros((70, 1101), bool)
+    for mask in labels.objects:
+        paint(truth, mask, 0, 0)
+    (logits,) = learner.predict(checkpoint, labels.scene, progress=ignore)
+    assert ((logits > 0) & truth).sum() > 0.8 * ((logits > 0) | truth).sum()
+
+    across_the_seam = scene_of(labels.scene.imagery.pixels[..., 768:], 64)
+    (whole,) = learner.predict(checkpoint, across_the_seam, progress=ignore)
+    np.testing.assert_allclose(logits[:, 1000:1048], whole[:, 232:280], atol=0.5)

@@ -23,6 +23,15 @@ def bounds(windows: NDArray[np.int64], *, multiple: int = 1) -> tuple[int, int, 
     return int(corner[0]), int(corner[1]), int(width), int(height)
 
 
+def widened(
+    window: tuple[int, int, int, int], margin: int, scene_width: int, scene_height: int
+) -> tuple[int, int, int, int]:
+    x, y, width, height = window
+    left, top = max(x - margin, 0), max(y - margin, 0)
+    right, bottom = min(x + width + margin, scene_width), min(y + height + margin, scene_height)
+    return left, top, right - left, bottom - top
+
+
 def round_up(lengths: NDArray[np.int64], multiple: int) -> NDArray[np.int64]:
     return -(-lengths // multiple) * multiple
 

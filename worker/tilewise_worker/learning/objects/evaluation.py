@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise_worker.learning.grid import bounds, group_by_cell, overlapping
+from tilewise_worker.learning.grid import bounds, group_by_cell, overlapping, widened
 from tilewise_worker.learning.interface import Imagery, LabelledScene, ObjectMask, Progress
 from tilewise_worker.learning.objects.masks import anchor, boxes, iou
 
@@ -38,7 +38,7 @@ def match(truths: Sequence[ObjectMask], found: Sequence[ObjectMask]) -> dict[int
 
 def count_outcomes(labels: LabelledScene, detect: Detector, progress: Progress) -> NDArray[np.int64]:
     """(labelled tiles, 3). Objects are matched whole, and each counts in the tile that holds its anchor."""
-    windows = labels.scene.windows[labels.tiles]
+    imagery, windows = labels.scene.imagery, labels.scene.windows[labels.tiles]
     objects = [mask for mask in labels.objects if mask.pixels.any()]
     object_boxes = boxes(objects)
     # Wide enough that an object anchored in a block is seen whole.
@@ -47,9 +47,9 @@ def count_outcomes(labels: LabelledScene, detect: Detector, progress: Progress) 
     blocks = group_by_cell(windows, BLOCK).values()
     for done, rows in enumerate(blocks):
         progress(done / len(blocks))
-        window = _widened(bounds(windows[rows]), margin, labels.scene.imagery)
+        window = widened(bounds(windows[rows]), margin, imagery.width, imagery.height)
         truths = [objects[row] for row in overlapping(object_boxes, *window)]
-        found = detect(labels.scene.imagery, *window)
+        found = detect(imagery, *window)
         pairs = match(truths, found)
         matched = set(pairs.values())
         outcomes = [(mask, HIT if row in pairs else MISS) for row, mask in enumerate(truths)]
@@ -58,10 +58,3 @@ def count_outcomes(labels: LabelledScene, detect: Detector, progress: Progress) 
             tile = rows[overlapping(windows[rows], *anchor(mask), 1, 1)]
             counts[tile, outcome] += labels.asked[tile, mask.class_index]
     return counts
-
-
-def _widened(window: tuple[int, int, int, int], margin: int, imagery: Imagery) -> tuple[int, int, int, int]:
-    x, y, width, height = window
-    left, top = max(x - margin, 0), max(y - margin, 0)
-    right, bottom = min(x + width + margin, imagery.width), min(y + height + margin, imagery.height)
-    return left, top, right - left, bottom - top

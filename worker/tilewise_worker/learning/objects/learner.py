@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
-from tilewise_worker.learning.grid import round_up
+from tilewise_worker.learning.grid import bounds, group_by_cell, round_up, widened
 from tilewise_worker.learning.interface import (
     Checkpoint,
     Imagery,
@@ -20,7 +20,7 @@ from tilewise_worker.learning.interface import (
     Scan,
     Scene,
 )
-from tilewise_worker.learning.objects.evaluation import count_outcomes
+from tilewise_worker.learning.objects.evaluation import BLOCK, LEAST_MARGIN, count_outcomes
 from tilewise_worker.learning.objects.examples import Examples
 from tilewise_worker.learning.objects.instances import Thresholds, separate
 from tilewise_worker.learning.objects.masks import area
@@ -36,6 +36,8 @@ from tilewise_worker.learning.objects.scanning import measure_pretrained, measur
 from tilewise_worker.learning.objects.training import Training, fit
 from tilewise_worker.learning.progress import split
 
+UNSEEN_LOGIT = -30.0
+"""Where there is no tile, and for a class that the model does not know."""
 SPECK_SHARE = 0.25
 """A found object is dropped if it is smaller than this share of a small labelled one."""
 
@@ -96,6 +98,27 @@ class ObjectLearner:
         ]
         return np.concatenate([np.zeros((0, 3), np.int64), *counts])
 
+    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
+        network, imagery = self._frozen(checkpoint), scene.imagery
+        logits = np.full((self._classes, imagery.height, imagery.width), UNSEEN_LOGIT, np.float32)
+        blocks = group_by_cell(scene.windows, BLOCK).values()
+        for done, rows in enumerate(blocks):
+            progress(done / len(blocks))
+            x, y, width, height = block = bounds(scene.windows[rows])
+            left, top, *size = widened(block, LEAST_MARGIN, imagery.width, imagery.height)
+            bodies = self._logits(network, imagery, left, top, *size)[
+                : self._classes, 0, y - top :, x - left :
+            ]
+            logits[: len(bodies), y : y + height, x : x + width] = bodies[:, :height, :width].cpu().numpy()
+        return logits
+
+    def _logits(
+        self, network: UNet, imagery: Imagery, x: int, y: int, width: int, height: int
+    ) -> torch.Tensor:
+        padded = round_up(np.array([width, height]), COARSEST_STRIDE).tolist()
+        logits = network(torch.tensor(imagery.read(x, y, *padded), device=self._device))
+        return to_pixels(logits)[0, :, :, :height, :width]
+
     def _frozen(self, checkpoint: Checkpoint) -> UNet:
         network = UNet.restore(tensors_of(checkpoint, ARCHITECTURE))
         freeze(network, self._device)
@@ -111,11 +134,10 @@ class ObjectLearner:
         width: int,
         height: int,
     ) -> list[ObjectMask]:
-        padded = round_up(np.array([width, height]), COARSEST_STRIDE).tolist()
-        logits = network(torch.tensor(imagery.read(x, y, *padded), device=self._device))
+        logits = self._logits(network, imagery, x, y, width, height)
         found = []
         for index, limits in enumerate(thresholds):
-            probabilities = to_pixels(logits[:, index])[0, :, :height, :width].sigmoid().cpu().numpy()
+            probabilities = logits[index].sigmoid().cpu().numpy()
             found += separate(probabilities, limits, class_index=index, x=x, y=y)
         return found
 
