@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.learning.drawn import ignore, labels_of, scene_of, town
-from tilewise_worker.learning.change import features
+from tilewise_worker.learning.change import features, regions
 from tilewise_worker.learning.learners import make_learner
 from tilewise_worker.learning.metrics import score
 
@@ -40,7 +40,7 @@ def test_pixels_are_read_once_and_then_come_from_the_cache(trained_change):
 
 def test_counts_follow_the_order_of_the_labels_across_regions(trained_change, monkeypatch):
     learner, _, checkpoint = trained_change
-    monkeypatch.setattr(features, "REGION", 128)
+    monkeypatch.setattr(regions, "REGION", 128)
     unseen = town(1)
     shuffled = labels_of(unseen.scene, tiles=np.random.default_rng(0).permutation(64), changed=unseen.changed)
     shuffled.asked[:5] = False
@@ -52,9 +52,9 @@ def test_counts_follow_the_order_of_the_labels_across_regions(trained_change, mo
 
 def test_only_regions_with_labels_are_read_for_evaluation(trained_change):
     learner, _, checkpoint = trained_change
-    scene = scene_of(np.zeros((2, 3, 32, features.REGION + 32), np.uint8), 32)
+    scene = scene_of(np.zeros((2, 3, 32, regions.REGION + 32), np.uint8), 32)
     learner.evaluate(checkpoint, [labels_of(scene, tiles=[len(scene.windows) - 1])], progress=ignore)
-    assert scene.imagery.reads == [(features.REGION, 0, 32, 32)]
+    assert scene.imagery.reads == [(regions.REGION, 0, 32, 32)]
 
 
 def test_a_tile_averages_the_patches_that_it_covers_by_area():

@@ -1,1 +1,1 @@
-"""Classifying before/after tiles: frozen DINOv2 features and a small classifier."""
+"""Classifying before/after tiles as changed or unchanged."""

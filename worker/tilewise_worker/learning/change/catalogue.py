@@ -4,11 +4,17 @@ from pathlib import Path
 
 import torch
 
+from tilewise_worker.learning.change.classifier import FrozenFeatures
 from tilewise_worker.learning.change.learner import ChangeLearner
+from tilewise_worker.learning.change.method import Method
+from tilewise_worker.learning.change.small_cnn import SmallCnn
 from tilewise_worker.learning.interface import Learner, LearningError
 
 
 def make_change_learner(network: str, *, weights_folder: Path | None, device: torch.device) -> Learner:
-    if network != "default":
-        raise LearningError(f"There is no network called {network!r} for change. Choose default.")
-    return ChangeLearner(weights_folder=weights_folder, device=device)
+    methods: dict[str, Method] = {"default": FrozenFeatures(weights_folder, device), "small-cnn": SmallCnn()}
+    if network not in methods:
+        raise LearningError(
+            f"There is no network called {network!r} for change. Choose from {', '.join(methods)}."
+        )
+    return ChangeLearner(methods[network])

@@ -1,15 +1,22 @@
 """A small dropout network on a tile's frozen features, and its training."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tilewise_worker.learning.change.features import CHANNELS
-from tilewise_worker.learning.interface import Progress
+from tilewise_worker.learning import dropout, pretrained
+from tilewise_worker.learning.change.features import CHANNELS, VERSION, TileFeatures
+from tilewise_worker.learning.change.method import THRESHOLD
+from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
+from tilewise_worker.learning.interface import Checkpoint, Progress
 from tilewise_worker.learning.scans import EMBEDDING_SIZE
 
+ARCHITECTURE = f"{VERSION}-mlp-1"
 DROPOUT = 0.5
 
 
@@ -37,19 +44,28 @@ class Classifier(nn.Module):
         self.output = nn.Linear(EMBEDDING_SIZE, 1)
 
     def embed(self, inputs: Tensor) -> Tensor:
-        return torch.relu(self.hidden(functional.dropout(inputs - self.centre, 0.2, self.training)))
+        return torch.relu(self.hidden(functional.dropout(describe(inputs) - self.centre, 0.2, self.training)))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(tiles,) logits of change."""
         logits: Tensor = self.output(functional.dropout(self.embed(inputs), DROPOUT, self.training))
         return logits[:, 0]
 
+    def sample(self, inputs: Tensor, keys: NDArray[np.uint64]) -> tuple[Tensor, Tensor, Tensor]:
+        hidden = self.embed(inputs)
+        kept = torch.from_numpy(dropout.kept_channels(keys, EMBEDDING_SIZE, DROPOUT))
+        return (
+            self.output(hidden)[:, 0],
+            self.output(hidden[:, None] * kept / (1 - DROPOUT))[..., 0].T,
+            hidden,
+        )
+
 
 def fit(inputs: Tensor, changed: Tensor, training: Training, *, seed: int, progress: Progress) -> Classifier:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         classifier = Classifier()
-        classifier.centre = inputs.mean(dim=0)
+        classifier.centre = describe(inputs).mean(dim=0)
         optimiser = torch.optim.AdamW(
             classifier.parameters(), training.learning_rate, weight_decay=training.weight_decay, fused=True
         )
@@ -64,3 +80,21 @@ def fit(inputs: Tensor, changed: Tensor, training: Training, *, seed: int, progr
             torch.autograd.backward(loss)
             optimiser.step()
     return classifier.eval()
+
+
+class FrozenFeatures:
+    def __init__(self, weights_folder: Path | None, device: torch.device) -> None:
+        self.describer = TileFeatures(weights_folder, device)
+
+    def embed(self, inputs: Tensor) -> Tensor:
+        return pretrained.project(describe(inputs))
+
+    def fit(self, inputs: Tensor, changed: Tensor, *, seed: int, progress: Progress) -> Checkpoint:
+        training = Training()
+        classifier = fit(inputs, changed, training, seed=seed, progress=progress)
+        return to_checkpoint(classifier, ARCHITECTURE, training=asdict(training), threshold=THRESHOLD)
+
+    def restore(self, checkpoint: Checkpoint) -> Classifier:
+        classifier = Classifier()
+        classifier.load_state_dict(tensors_of(checkpoint, ARCHITECTURE))
+        return classifier.eval().requires_grad_(False)

@@ -1,7 +1,7 @@
 """Frozen DINOv2 features of each tile, computed over blocks so that a tile sees its surroundings."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +12,14 @@ from torch.nn import functional
 
 from tilewise_worker.learning import pretrained
 from tilewise_worker.learning.devices import fast_dtype
-from tilewise_worker.learning.grid import Rows, bounds, group_by_cell
-from tilewise_worker.learning.interface import Progress, Scene
+from tilewise_worker.learning.grid import bounds, group_by_cell
+from tilewise_worker.learning.interface import Imagery
 
 VERSION = "dinov2s-1"
 CHANNELS = 384
 PATCH = 16
 """Scene pixels to a side of one of the network's 14 px patches."""
 BLOCK = 512
-REGION = 4 * BLOCK
-"""Features are cached by region, so that memory does not grow with the scene and a scan can resume."""
 
 
 class Backbone(nn.Module):
@@ -46,34 +44,22 @@ class Backbone(nn.Module):
 class TileFeatures:
     """Gives (tiles, 3, CHANNELS): the mean over a tile's patches of before, after and |after − before|."""
 
+    version = VERSION
+
     def __init__(self, weights_folder: Path | None, device: torch.device) -> None:
         self._weights_folder = weights_folder
         self._device = device
 
-    def by_region(self, scene: Scene, wanted: Rows, progress: Progress) -> Iterator[tuple[Rows, Tensor]]:
-        """The features of the `wanted` tiles a region at a time, each with its places in `wanted`."""
-        regions = group_by_cell(scene.windows, REGION)
-        done = 0
-        for (column, row), places in group_by_cell(scene.windows[wanted], REGION).items():
-            members = regions[column, row]
-            report = partial(progress, done / len(wanted))
-            report()
-            stored = scene.cache.get(
-                f"{VERSION}-{column}-{row}", partial(self._compute, scene, scene.windows[members], report)
-            )
-            yield places, torch.from_numpy(stored[np.searchsorted(members, wanted[places])]).float()
-            done += len(places)
-
     @torch.no_grad()
-    def _compute(
-        self, scene: Scene, windows: NDArray[np.int64], report: Callable[[], None]
+    def describe(
+        self, imagery: Imagery, windows: NDArray[np.int64], report: Callable[[], None]
     ) -> NDArray[np.float16]:
         backbone = _backbone(self._weights_folder, self._device)
         features = np.empty((len(windows), 3, CHANNELS), np.float16)
         for rows in group_by_cell(windows, BLOCK).values():
             x, y, width, height = bounds(windows[rows], multiple=PATCH)
             dates = []
-            for pixels in torch.tensor(scene.imagery.read(x, y, width, height), device=self._device):
+            for pixels in torch.tensor(imagery.read(x, y, width, height), device=self._device):
                 report()
                 dates.append(backbone(pixels))
             before, after = dates
