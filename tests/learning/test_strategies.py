@@ -69,7 +69,7 @@ def test_every_strategy_keeps_the_contract(strategy, tiles, count, has_model, fl
 
 
 def test_an_unknown_strategy_names_the_known_ones():
-    with pytest.raises(LearningError, match="auto, dropout-variance, k-center, bald, random, random-pres"):
+    with pytest.raises(LearningError, match="auto, dropout-variance, core-set, k-center, bald, random"):
         ranked("best", pool_of(5), 1)
 
 

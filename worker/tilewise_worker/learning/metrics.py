@@ -26,7 +26,7 @@ def score(counts: NDArray[np.int64]) -> Score:
     return Score(
         precision=hits / (hits + false_alarms) if hits + false_alarms else None,
         recall=hits / (hits + misses) if hits + misses else None,
-        f1=float(_f1(totals)) if hits + misses else None,
+        f1=float(f1(totals)) if hits + misses else None,
     )
 
 
@@ -43,9 +43,10 @@ def clearly_worse(candidate_counts: NDArray[np.int64], live_counts: NDArray[np.i
     # Most tiles have the same counts, so drawing how often each distinct row occurs is far cheaper.
     rows, occurrences = np.unique(np.hstack([candidate_counts, live_counts]), axis=0, return_counts=True)
     totals = np.random.default_rng(seed).multinomial(tiles, occurrences / tiles, size=RESAMPLES) @ rows
-    return bool(np.mean(_f1(totals[:, :3]) < _f1(totals[:, 3:])) >= CONFIDENCE)
+    return bool(np.mean(f1(totals[:, :3]) < f1(totals[:, 3:])) >= CONFIDENCE)
 
 
-def _f1(totals: NDArray[np.int64]) -> NDArray[np.float64]:
+def f1(totals: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Of (3,) or (rows, 3) counts; zero where all three are."""
     hits, false_alarms, misses = totals.T
     return np.asarray(2 * hits / np.maximum(2 * hits + false_alarms + misses, 1))

@@ -24,6 +24,8 @@ class Pool:
     coverage: NDArray[np.float32]
     """(tiles,) the share of a full tile that holds data."""
     has_model: bool
+    batch: int | None = None
+    """How many tiles of a ranking make the round, for a strategy that picks them jointly. By default, all."""
 
     def embeddings(self, rows: Rows | NDArray[np.bool_]) -> NDArray[np.float32]:
         return _finite(self.scan.embedding[rows])

@@ -1,0 +1,1 @@
+"""`tilewise simulate`: the service's loop, replayed against known answers."""

@@ -1,0 +1,40 @@
+"""Reading the list of test scenes: one name a line."""
+
+from collections.abc import Collection
+from pathlib import Path
+from unicodedata import normalize
+
+from tilewise.errors import InvalidInputError
+from tilewise_cli.simulation.folders import scene_name
+
+PADDING = " \t\u00a0\u200b\ufeff\x1a,;\"'"
+"""What editors and spreadsheets leave around a name."""
+
+
+def read_test_scenes(path: Path, scenes: Collection[str]) -> set[str]:
+    """Every line must name one of `scenes`: a test scene that was passed over would be trained on."""
+    known = {normalize("NFC", name): name for name in scenes}
+    listed = set()
+    for number, line in enumerate(_text_of(path).splitlines(), start=1):
+        entry = normalize("NFC", line.strip(PADDING))
+        if name := known.get(entry) or known.get(scene_name(entry)):
+            listed.add(name)
+        elif entry and not entry.startswith("#"):
+            raise InvalidInputError(
+                f"Line {number} of {path} is {entry[:80]!r}, which is not among the scenes. "
+                f"Give one name a line, such as {min(scenes)!r}, and start any other line with #."
+            )
+    if not listed:
+        raise InvalidInputError(f"{path} names no scene. List the test scenes in it, one a line.")
+    if len(listed) == len(scenes):
+        raise InvalidInputError(f"{path} names every scene, which leaves no pool. Take some out of it.")
+    return listed
+
+
+def _text_of(path: Path) -> str:
+    if not path.is_file():
+        raise InvalidInputError(f"{path} is not a file. Give a text file that lists the test scenes.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InvalidInputError(f"{path} is not text in UTF-8. Save it again with that encoding.") from error
