@@ -42,15 +42,18 @@ def clusters(sizes):
 @given(
     tiles=st.integers(0, 300),
     count=st.integers(0, 120),
+    batch=st.none() | st.integers(1, 60),
     has_model=st.booleans(),
     flaw=st.sampled_from([None, "identical", "zero", "some NaN", "all NaN", "infinite", "no data"]),
     seed=st.integers(0, 2**63 - 1),
 )
-def test_every_strategy_keeps_the_contract(strategy, tiles, count, has_model, flaw, seed):
+def test_every_strategy_keeps_the_contract(strategy, tiles, count, batch, has_model, flaw, seed):
     rng = np.random.default_rng(seed)
-    state = rng.choice(["candidate", "labelled", "skipped"], tiles, p=rng.dirichlet([3, 0.5, 0.5]))
+    state = rng.choice(
+        ["candidate", "labelled", "skipped or held out"], tiles, p=rng.dirichlet([3, 0.5, 0.5])
+    )
     pool = pool_of(tiles, seed=seed, has_model=has_model)
-    pool = replace(pool, candidates=state == "candidate", labelled=state == "labelled")
+    pool = replace(pool, candidates=state == "candidate", labelled=state == "labelled", batch=batch)
     for values in vars(pool.scan).values():
         if flaw in ("identical", "zero", "all NaN"):
             values[:] = {"identical": 0.3, "zero": 0, "all NaN": np.nan}[flaw]
@@ -96,6 +99,21 @@ def test_random_follows_its_seed_and_ignores_the_model():
 def test_k_center_takes_the_farthest_tile_each_time():
     pool = with_labelled(pool_of(5, embedding=[[0], [1], [4], [9], [10.5]]), np.arange(5) == 0)
     assert ranked("k-center", pool, 4) == [4, 2, 3, 1]
+
+
+def test_core_set_solves_for_the_batch_and_ranks_the_reserve_after_it():
+    embedding = [[0], [10], [11], [12], [30], [31], [32], [100]]
+    pool = with_labelled(pool_of(8, embedding=embedding), np.arange(8) == 0)
+    ranking = ranked("core-set", replace(pool, batch=2), 7)
+    assert ranking[:3] == [5, 2, 7], "The middle of each cluster, and only then the outlier."
+    assert ranked("k-center", pool, 7)[:2] == [7, 6]
+
+
+@pytest.mark.parametrize("strategy", ["dropout-variance", "core-set", "k-center", "random-preselected"])
+def test_the_first_papers_strategies_stay_within_the_preselection(strategy):
+    pool = with_labelled(pool_of(420, response=np.arange(420)), np.arange(420) >= 400)
+    assert set(ranked(strategy, pool, 20)) == set(range(380, 400))
+    assert set(ranked(strategy, pool, 5)) < set(range(380, 400))
 
 
 def test_k_center_picks_as_the_plain_algorithm_does():

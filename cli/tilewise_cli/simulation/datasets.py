@@ -35,19 +35,20 @@ class Dataset:
     def load(self, test_scenes: Path, store: SceneStore, progress: Progress) -> tuple[Ground, Ground]:
         """The pool and the test scenes."""
         held_out = read_test_scenes(test_scenes, self.sources)
-        pool: list[KnownScene] = []
-        test: list[KnownScene] = []
+        pool: dict[str, KnownScene] = {}
+        test: dict[str, KnownScene] = {}
         for done, (name, sources) in enumerate(self.sources.items()):
             progress(done / len(self.sources))
             scene, coverage = store.load(sources)
             known = KnownScene(scene, coverage, self.answers[name](scene), classes=len(self.classes))
-            (test if name in held_out else pool).append(known)
-        if not any(known.positive.any() for known in test):
+            (test if name in held_out else pool)[name] = known
+        _refuse_copies(pool, test)
+        if not any(known.positive.any() for known in test.values()):
             raise InvalidInputError(
                 f"No scene in {test_scenes} holds any {' or '.join(self.classes)}, so F1 cannot be measured. "
                 "List some that do."
             )
-        return Ground(pool), Ground(test)
+        return Ground(list(pool.values())), Ground(list(test.values()))
 
 
 def objects_dataset(images: Path, truth: Path, classes: Sequence[str]) -> Dataset:
@@ -84,6 +85,17 @@ def change_dataset(before: Path, after: Path, truth: Path) -> Dataset:
     answers = {name: partial(_changed, mask) for name, mask in images_in(truth).items()}
     sources = {name: [earlier[name], later[name]] for name in earlier}
     return Dataset("change", ["change"], sources, require_all(earlier, answers, truth))
+
+
+def _refuse_copies(pool: Mapping[str, KnownScene], test: Mapping[str, KnownScene]) -> None:
+    """A stored scene's seed is a digest of its files."""
+    in_pool = {known.scene.seed: name for name, known in pool.items()}
+    for name, known in test.items():
+        if known.scene.seed in in_pool:
+            raise InvalidInputError(
+                f"The test scene {name!r} has the same pixels as the pool's {in_pool[known.scene.seed]!r}, "
+                "so it would be trained on. Take one of them out."
+            )
 
 
 def _annotated(image: CocoImage, classes: Sequence[str], scene: Scene) -> Answers:

@@ -1,5 +1,6 @@
 """Reading the list of test scenes: one name a line."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from unicodedata import normalize
@@ -17,7 +18,9 @@ def read_test_scenes(path: Path, scenes: Collection[str]) -> set[str]:
     listed = set()
     for number, line in enumerate(_text_of(path).splitlines(), start=1):
         entry = normalize("NFC", line.strip(PADDING))
-        if name := known.get(entry) or known.get(scene_name(entry)):
+        # In a line of several paths, all but the last would pass for its folders.
+        is_one_path = not re.search(r"(^#|[,;\t]|\.\w+ ).*[/\\]", entry)
+        if name := known.get(entry) or (is_one_path and known.get(scene_name(entry))):
             listed.add(name)
         elif entry and not entry.startswith("#"):
             raise InvalidInputError(

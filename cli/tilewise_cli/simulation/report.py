@@ -62,10 +62,11 @@ def _page(results: Results) -> Element:
         tag("h2", "What the labels bought"),
         tag(
             "p",
-            "Means over seeds, with the lowest and highest. Random's labels lie between two counts at which "
-            "it was measured, and are never extrapolated.",
+            "Means over seeds, with the lowest and highest. The gain is since the start set. The labels that "
+            "random needs for the same mean F1 lie between counts at which it was measured, and are never "
+            "extrapolated.",
         ),
-        _final_table(curves, kind),
+        _final_table(results, curves, kind),
         tag("h2", "Learning curves"),
         tag("p", "Lines are means over seeds. Bands reach from the lowest seed to the highest."),
         legend([Line(name, *style, ()) for name, style in styles.items()]),
@@ -114,14 +115,16 @@ def _precision_recall(results: Results, curves: Curves, styles: Styles) -> Eleme
     return tag("div", legend(lines), tag("div", tag("figure", drawn, caption), class_="charts"))
 
 
-def _final_table(curves: Mapping[str, Curves], kind: str) -> Element:
+def _final_table(results: Results, curves: Mapping[str, Curves], kind: str) -> Element:
+    starts = learning_curves([row for row in results.curves if row.round == 0], "f1")
     random = curves["f1"].get(RANDOM)
     rows = []
     for name, points in curves["f1"].items():
         last = points[-1]
         needs = _needs(match(random, last.mean), last.labels) if random and name != RANDOM else ["", ""]
-        rows.append([*_cells(curves, name, -1), *needs])
-    return _table([*_headings(kind), "Labels that random needs for this F1", "As a multiple"], rows)
+        gain = f"{last.mean - starts[name][0].mean:+.3f}" if name in starts else ""
+        rows.append([*_cells(curves, name, -1), gain, *needs])
+    return _table([*_headings(kind), "F1 gained", "Random needs", "As a multiple"], rows)
 
 
 def _needs(found: Match, labels: int) -> list[str]:

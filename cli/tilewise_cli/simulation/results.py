@@ -30,6 +30,8 @@ class _Round(BaseModel):
 class CurveRow(_Round):
     """The columns that the report reads."""
 
+    round: int
+    """0 for the start set."""
     f1: float
     f1_iou50: float | None = None
     error: float | None = None

@@ -41,7 +41,7 @@ class SceneStore:
         reader = SceneReader(rasters, SceneDescription.model_validate_json(description.read_bytes()))
         self._readers.enter_context(reader)
         with np.load(tiles) as grid:
-            scene = Scene(int(digest[:8], 16), reader, grid["windows"], FolderCache(folder / "arrays"))
+            scene = Scene(int(digest[:15], 16), reader, grid["windows"], FolderCache(folder / "arrays"))
             return scene, grid["coverage"]
 
 

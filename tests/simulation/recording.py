@@ -1,0 +1,57 @@
+"""A learner that costs nothing, and remembers what it was given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilewise_worker.learning.interface import Checkpoint, Scan
+
+
+@dataclass
+class Lesson:
+    labelled: list
+    parent: int | None
+
+    @property
+    def tiles(self):
+        return {(labels.scene.seed, int(tile)) for labels in self.labelled for tile in labels.tiles}
+
+
+class RecordingLearner:
+    """Its models are numbered by their place in `lessons`."""
+
+    def __init__(self):
+        self.lessons = []
+        self.scanned = []
+        self.examined = []
+        self.examined_scenes = set()
+        self.hits = 3
+
+    def train(self, labelled, *, parent, seed, progress):
+        self.lessons.append(Lesson(labelled, number_of(parent)))
+        if not any(labels.objects or labels.changed.any() for labels in labelled):
+            return None
+        return Checkpoint(b"", {"number": len(self.lessons) - 1, "seed": seed})
+
+    def scan(self, checkpoint, scenes, *, progress):
+        self.scanned.append(number_of(checkpoint))
+        return [self.scan_of(checkpoint, scene) for scene in scenes]
+
+    def scan_of(self, checkpoint, scene):
+        rng = np.random.default_rng([scene.seed, checkpoint.description["seed"] if checkpoint else 0])
+        scores = rng.random((4, len(scene.windows)), np.float32) * bool(checkpoint)
+        return Scan(*scores, rng.normal(size=(len(scene.windows), 8)).astype(np.float16))
+
+    def evaluate(self, checkpoint, labelled, *, progress):
+        self.examined.append(number_of(checkpoint))
+        self.examined_scenes |= {labels.scene.seed for labels in labelled}
+        return np.array([[self.hits, 1, 0], [0, 0, 2]])
+
+    def predict(self, checkpoint, scene, *, progress):
+        if len(scene.imagery.read(0, 0, 1, 1)) == 2:
+            return np.zeros(len(scene.windows), np.float32)
+        return np.ones((1, scene.imagery.height, scene.imagery.width), np.float32)
+
+
+def number_of(checkpoint):
+    return checkpoint.description["number"] if checkpoint else None
