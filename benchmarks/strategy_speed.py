@@ -70,10 +70,8 @@ def report_k_center(repeats: int) -> None:
     print(f"greedy k-center: 1,000 of 20,000 × 128, with {LABELLED:,} labelled; best of {repeats}")
     for name in runs:
         print(f"  {name:20} {seconds[name]:6.2f} s")
-    same = np.equal(*picks.values()).sum()
-    print(
-        f"  {seconds['scikit-activeml'] / seconds['Tilewise']:.1f}× as fast; {same:,} picks the same, in order"
-    )
+    ratio, same = seconds["scikit-activeml"] / seconds["Tilewise"], np.equal(*picks.values()).sum()
+    print(f"  {ratio:.1f}× as fast; {same:,} picks the same, in order")
 
 
 def main() -> None:

@@ -104,9 +104,10 @@ def test_a_strategy_and_its_ahead_twin_share_the_first_round(airfields, learner,
 
 
 def test_a_cold_start_ranks_without_a_model(airfields, learner, rankings, tmp_path):
-    rows = simulate(airfields, tmp_path, strategy="auto", start=0, batch=30, budget=60)
-    assert column(rows, "labels") == [30, 60]
-    assert [pool.has_model for pool, _ in rankings] == [False, True]
+    rows = simulate(airfields, tmp_path, strategy="auto", start=0, batch=30, budget=60, seeds=2)
+    assert column(rows, "labels") == [30, 60] * 2
+    assert [pool.has_model for pool, _ in rankings] == [False, True] * 2
+    assert learner.scanned == [None, 0, 2]
 
 
 def test_labels_that_teach_nothing_score_zero(airfields, learner, tmp_path):

@@ -56,7 +56,7 @@ def test_what_random_needs_is_bracketed_and_never_extrapolated(f1, needs, tmp_pa
     long = run_in(tmp_path / "long", {"random": {40: 0.5, 100: 0.7, 400: 0.8}})
     page = report(tmp_path, short, long)
     assert f"auto|40|2|{f1:.3f} ({f1 - 0.01:.3f}–{f1 + 0.01:.3f})|0.100 (0.100–0.100)|{needs}|" in page.text
-    assert "random|40|2|0.500" in page.text
+    assert re.search(r"random\|40\|2\|0\.500.*random\|400\|2\|0\.800.*Learning curves", page.text)
 
 
 def test_the_report_loads_nothing_and_keeps_text_as_text(tmp_path):

@@ -79,8 +79,11 @@ def chart(lines: Sequence[Line], across: Axis, up: Axis, *, dots: bool) -> Eleme
     turned = f"translate(12 {(TOP + BOTTOM) / 2}) rotate(-90)"
     svg.append(tag("text", up.title, transform=turned, text_anchor="middle"))
     svg.extend([tag("polygon", points=path(line.band), fill=line.colour) for line in lines if line.band])
+    # An inner picture on the same coordinates cuts off what lies outside the axes.
+    frame = {"x": LEFT, "y": TOP - 1, "width": RIGHT - LEFT + 1, "height": BOTTOM - TOP + 2}
+    strokes = (_stroke(line, path(line.places)) for line in lines)
+    svg.append(tag("svg", *strokes, viewBox=" ".join(map(str, frame.values())), **frame))
     for line in lines:
-        svg.append(_stroke(line, path(line.places)))
         for x, y in line.places if dots else ():
             tip = tag("title", f"{line.name}: {y:.3f} at {x:,} labels")
             svg.append(tag("circle", tip, cx=x_of(x), cy=y_of(y), r=3.5, fill=line.colour))

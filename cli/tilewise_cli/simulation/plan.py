@@ -1,6 +1,7 @@
 """What a simulation is asked to do, and the round sizes that follow from the service's policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from tilewise.errors import InvalidInputError
 from tilewise.loop import policy
@@ -73,26 +74,7 @@ class Plan:
 
 
 def _round(*, budget: int, batch: int, spent: int) -> Round:
-    while_training = policy.Situation(
-        budget=budget,
-        batch=batch,
-        spent=spent,
-        leased=0,
-        target_reached=False,
-        round_open=True,
-        round_labelled=0,
-        round_ranked=False,
-        has_pool=True,
-        unleased_in_pool=True,
-        unleased_in_queue=True,
-        ingesting=False,
-        importing=False,
-        training=True,
-        ranking=False,
-        training_wanted=False,
-        ranking_stale=True,
-        ranking_failed=False,
-    )
-    return Round(
-        policy.round_size(while_training), policy.leasable(while_training), policy.ranking_length(batch)
-    )
+    nothing: dict[str, Any] = {fact.name: False for fact in fields(policy.Situation)}
+    idle = replace(policy.Situation(**nothing), budget=budget, batch=batch, spent=spent)
+    now = replace(idle, round_open=True, has_pool=True, unleased_in_pool=True, training=True)
+    return Round(policy.round_size(now), policy.leasable(now), policy.ranking_length(batch))

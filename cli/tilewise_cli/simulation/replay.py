@@ -32,7 +32,10 @@ class Stage:
 
 
 class Replay:
-    def __init__(self, plan: Plan, learner: Learner, pool: Ground, steps: Steps, *, seed: int) -> None:
+    def __init__(
+        self, plan: Plan, learner: Learner, pool: Ground, steps: Steps, *, seed: int, cold: Stage
+    ) -> None:
+        """`cold` has no labels and no model. It is the same for every seed, so they share its scan."""
         self._plan = plan
         self._learner = learner
         self._pool = pool
@@ -40,7 +43,7 @@ class Replay:
         self._seed = seed
         rng = np.random.default_rng(self._seed_for(DRAWING, 0))
         labelled = draws.start_set(pool.positive, size=plan.start, positives=plan.start_positive, rng=rng)
-        self._start = self._train(0, labelled, parent=None)
+        self._start = self._train(0, labelled, parent=None) if plan.start else cold
         self._first_rounds: dict[bytes, Stage] = {}
 
     def stages(self, name: str) -> Iterator[tuple[Stage, float]]:
@@ -95,8 +98,6 @@ class Replay:
         return known[key]
 
     def _train(self, number: int, labelled: Tiles, *, parent: Checkpoint | None) -> Stage:
-        if not labelled.any():
-            return Stage(number, labelled, None, 0)
         labels, seed = self._pool.label(labelled), self._seed_for(TRAINING, number)
         with self._steps.timed("train") as progress:
             checkpoint = self._learner.train(labels, parent=parent, seed=seed, progress=progress)

@@ -29,6 +29,7 @@ MEASURES = {
 }
 COLOURS = ("#1f7fc4", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8e6bd1")
 GREY = "#7d8792"
+CORNER_MARGIN = 0.15
 
 Curves = Mapping[str, Sequence[Point]]
 Styles = Mapping[str, tuple[str, str]]
@@ -100,30 +101,47 @@ def _learning(curves: Curves, styles: Styles, title: str, caption: str) -> Eleme
     return tag("figure", chart(lines, across, up, dots=True), tag("figcaption", caption))
 
 
+def _at_budget(curves: Curves) -> dict[str, int]:
+    """Each strategy's row to compare: its last, unless random went beyond the others' budget."""
+    ends = {points[-1].labels for name, points in curves.items() if name not in (RANDOM, UNLIMITED)}
+    rows = {name: len(points) - 1 for name, points in curves.items()}
+    if shared := [row for row, point in enumerate(curves.get(RANDOM, ())) if point.labels in ends]:
+        rows[RANDOM] = shared[-1]
+    return rows
+
+
 def _precision_recall(results: Results, curves: Curves, styles: Styles) -> Element:
-    """At the budget, even for a strategy that went beyond it."""
-    budget = min((points[-1].labels for name, points in curves.items() if name != UNLIMITED), default=0)
-    lines = []
-    for name, points in curves.items():
-        at_budget = name == RANDOM and any(point.labels == budget for point in points)
-        labels = budget if at_budget else points[-1].labels
-        places = precision_recall(results.outcomes, name, labels)
-        lines.append(Line(f"{name}, {labels:,} labels", *styles[name], places))
-    corner = [0.0, 1.0]
-    drawn = chart(lines, linear_axis("Recall", corner), linear_axis("Precision", corner), dots=False)
-    caption = tag("figcaption", "Over all thresholds, with the counts of all seeds pooled.")
-    return tag("div", legend(lines), tag("div", tag("figure", drawn, caption), class_="charts"))
+    compared = {name: curves[name][row] for name, row in _at_budget(curves).items()}
+    lines = [
+        Line(
+            f"{name}, {point.labels:,} labels",
+            *styles[name],
+            precision_recall(results.outcomes, name, point.labels),
+        )
+        for name, point in compared.items()
+    ]
+
+    def figure(least: float, caption: str) -> Element:
+        axes = linear_axis("Recall", [least, 1]), linear_axis("Precision", [least, 1])
+        return tag("figure", chart(lines, *axes, dots=False), tag("figcaption", caption))
+
+    figures = [figure(0, "Over the thresholds, with the counts of all seeds pooled.")]
+    if (corner := min(point.mean for point in compared.values()) - CORNER_MARGIN) >= 0.5:
+        figures.append(figure(corner, "The top right corner, enlarged."))
+    return tag("div", legend(lines), tag("div", *figures, class_="charts"))
 
 
 def _final_table(results: Results, curves: Mapping[str, Curves], kind: str) -> Element:
     starts = learning_curves([row for row in results.curves if row.round == 0], "f1")
     random = curves["f1"].get(RANDOM)
     rows = []
-    for name, points in curves["f1"].items():
-        last = points[-1]
-        needs = _needs(match(random, last.mean), last.labels) if random and name != RANDOM else ["", ""]
-        gain = f"{last.mean - starts[name][0].mean:+.3f}" if name in starts else ""
-        rows.append([*_cells(curves, name, -1), gain, *needs])
+    for name, at_budget in _at_budget(curves["f1"]).items():
+        points = curves["f1"][name]
+        for row in sorted({at_budget, len(points) - 1}):
+            point = points[row]
+            gain = f"{point.mean - starts[name][0].mean:+.3f}" if name in starts else ""
+            needs = _needs(match(random, point.mean), point.labels) if random and name != RANDOM else ["", ""]
+            rows.append([*_cells(curves, name, row), gain, *needs])
     return _table([*_headings(kind), "F1 gained", "Random needs", "As a multiple"], rows)
 
 

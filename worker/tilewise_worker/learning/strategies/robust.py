@@ -62,7 +62,7 @@ def extend_greedily(points: Points, centres: Points, chosen: list[int], count: i
     """`chosen`, then the farthest of the other points until there are `count`."""
     rest = np.delete(np.arange(len(points)), chosen)
     more = greedy_k_center(points[rest], np.vstack([centres, points[chosen]]), count - len(chosen))
-    return chosen + rest[more].tolist()
+    return [*chosen, *rest[more].tolist()]
 
 
 @dataclass(frozen=True)
