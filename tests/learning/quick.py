@@ -1,13 +1,18 @@
-"""An object learner that trains briefly on small crops."""
+"""An object learner that trains briefly on small batches."""
+
+from dataclasses import replace
 
 from tilewise_worker.learning.devices import choose_device
-from tilewise_worker.learning.objects.crops import Cropping
+from tilewise_worker.learning.objects.catalogue import find_recipe
 from tilewise_worker.learning.objects.learner import ObjectLearner
-from tilewise_worker.learning.objects.training import Training
 
 
-def object_learner(*, steps, classes=1, device=None):
-    training = Training(least_steps=steps, most_steps=steps, batch=4, cropping=Cropping(size=64))
+def object_learner(*, steps, classes=1, device=None, network="default"):
+    recipe = find_recipe(network, None)
+    cropping = replace(recipe.training.cropping, size=64)
+    training = replace(
+        recipe.training, least_crops=4 * steps, most_crops=4 * steps, batch=4, cropping=cropping
+    )
     return ObjectLearner(
-        classes=classes, weights_folder=None, device=choose_device(device), training=training
+        replace(recipe, training=training), classes=classes, weights_folder=None, device=choose_device(device)
     )

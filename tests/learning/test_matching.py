@@ -66,7 +66,8 @@ def test_a_label_says_nothing_of_classes_it_was_not_asked_for():
 
 
 def maps_of(bodies, cores):
-    return np.array([sum(within(mask, 0, 0, 64, 64) for mask in masks) > 0 for masks in (bodies, cores)], "f")
+    inside = [sum(within(mask, 0, 0, 64, 64) for mask in masks) > 0 for masks in (bodies, cores)]
+    return np.where(inside, np.float32(5), np.float32(-5))
 
 
 def test_touching_objects_come_apart():
@@ -81,3 +82,11 @@ def test_specks_and_bodies_without_a_core_are_dropped():
     maps = maps_of([whole, speck, coreless], [core(whole), speck])
     (found,) = separate(maps, Thresholds(smallest_area=20), class_index=0, x=0, y=0)
     assert iou(found, whole) == 1
+
+
+def test_a_faint_core_neither_splits_an_object_nor_makes_one():
+    long, faint = box(5, 5, 50, 10), disc(30, 40)
+    maps = maps_of([long, faint], [box(8, 8, 4, 4), box(45, 8, 4, 4), core(faint)])
+    maps[1, :, 20:] = maps[1, :, 20:].clip(max=Thresholds.peak - 0.1)
+    (found,) = separate(maps, Thresholds(), class_index=0, x=0, y=0)
+    assert iou(found, long) == 1

@@ -11,9 +11,10 @@ from tilewise_worker.learning import dropout
 from tilewise_worker.learning.interface import Scene
 from tilewise_worker.learning.metrics import score
 from tilewise_worker.learning.objects.masks import paint
-from tilewise_worker.learning.objects.network import DROPOUT, UNet
-from tilewise_worker.learning.objects.scanning import pooled_embedding
+from tilewise_worker.learning.objects.network import DROPOUT, shrunk
+from tilewise_worker.learning.objects.scores import pooled_embedding
 from tilewise_worker.learning.objects.training import Training
+from tilewise_worker.learning.objects.unet import Encoder, OutliningUNet
 
 
 def weights_after_two_steps(labels, *, classes=1, seed=0):
@@ -59,15 +60,17 @@ def test_a_class_added_later_is_missed_until_it_is_learnt(trained_objects):
 
 
 def test_the_scan_equals_ten_whole_dropout_passes(trained_objects):
-
     _, labels, checkpoint = trained_objects
     scene = scene_of(labels.scene.imagery.pixels[..., :64, :64], 64)
     (scan,) = object_learner(steps=1, device="cpu").scan(checkpoint, [scene], progress=ignore)
 
     kept = dropout.kept_channels(dropout.tile_keys(scene.seed, scene.windows), 128, DROPOUT)[0]
-    network = UNet.restore(load(checkpoint.weights)).eval().requires_grad_(False)
-    copies = torch.tensor(scene.imagery.pixels).expand(10, -1, -1, -1)
-    passes = network(copies, torch.tensor(kept))[:, 0, 0].sigmoid()
+    network = OutliningUNet(Encoder(), 1)
+    network.restore(load(checkpoint.weights))
+    network.eval().requires_grad_(False)
+    pixels = shrunk(torch.tensor(scene.imagery.pixels), checkpoint.description["shrink"])
+    features = network.features(pixels.expand(10, -1, -1, -1))
+    passes = network.maps(features, torch.tensor(kept), features.shape[2:])[:, 0, 0].sigmoid()
     assert scan.response[0] == pytest.approx(passes.mean().item(), rel=0.03)
     assert scan.variance[0] == pytest.approx(passes.var(dim=0, correction=0).mean().item(), rel=0.03)
     assert scan.bald[0] == pytest.approx(dropout.bald(passes).mean().item(), rel=0.03)
@@ -82,7 +85,13 @@ def test_the_embedding_is_the_mean_of_an_eight_by_eight_max_pool():
 def test_training_lengthens_with_the_labels_up_to_a_limit():
     training = Training()
     few, more, very_many = (training.steps(tiles * 512**2) for tiles in (1, 200, 100_000))
-    assert training.least_steps == few < more < very_many == training.most_steps
+    assert (
+        training.least_crops / training.batch
+        == few
+        < more
+        < very_many
+        == training.most_crops / training.batch
+    )
 
 
 def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):
@@ -92,7 +101,7 @@ def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):
     huge = labels_of(Scene(0, imagery, windows, labels.scene.cache), [disc(39_960, 39_960)])
     object_learner(steps=1).train([huge], parent=checkpoint, seed=0, progress=ignore)
     assert learner.evaluate(checkpoint, [huge], progress=ignore).tolist() == [[0, 0, 0], [0, 0, 1]]
-    assert max(width * height for _, _, width, height in imagery.reads) <= 256**2
+    assert max(width * height for _, _, width, height in imagery.reads) <= 384**2
 
 
 def test_prediction_covers_the_scene_with_no_seam_between_blocks(trained_objects):

@@ -10,7 +10,8 @@ from tilewise_worker.learning.interface import Checkpoint, LearningError
 
 
 def to_checkpoint(network: nn.Module, architecture: str, **description: Any) -> Checkpoint:
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    # Copies, since safetensors refuses tensors that share memory.
+    tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()}
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise LearningError("Training diverged, so its model was discarded. Train again.")
     return Checkpoint(save(tensors), {"architecture": architecture, **description})

@@ -17,10 +17,10 @@ def tile_keys(seed: int, windows: NDArray[np.int64]) -> NDArray[np.uint64]:
 def kept_channels(keys: NDArray[np.uint64], channels: int, rate: float) -> NDArray[np.bool_]:
     """(tiles, PASSES, channels): what each tile's passes keep, the same on every device.
 
-    `channels` is a multiple of 8 and `rate` of 1/256, as each channel draws one byte.
+    `rate` is a multiple of 1/256, as each channel draws one byte.
     """
-    counters = np.arange(PASSES * channels // 8, dtype=np.uint64)
-    draws = _scramble(keys[:, None] + counters).view(np.uint8)
+    counters = np.arange(-(-PASSES * channels // 8), dtype=np.uint64)
+    draws = _scramble(keys[:, None] + counters).view(np.uint8)[:, : PASSES * channels]
     return draws.reshape(len(keys), PASSES, channels) >= round(256 * rate)
 
 

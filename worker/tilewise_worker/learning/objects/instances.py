@@ -13,33 +13,41 @@ EIGHT_NEIGHBOURS = np.ones((3, 3), np.bool_)
 
 @dataclass(frozen=True)
 class Thresholds:
-    body: float = 0.5
-    """The probability above which a pixel belongs to some object."""
-    core: float = 0.5
-    """The probability above which a pixel belongs to an object's core."""
+    body: float = 0.0
+    """The logit above which a pixel belongs to some object."""
+    core: float = -1.0
+    """The logit above which a pixel belongs to an object's core."""
+    peak: float = 1.5
+    """The core logit that an object must reach somewhere."""
     smallest_area: float = 0.0
     """In pixels."""
 
 
 def separate(
-    probabilities: NDArray[np.float32], thresholds: Thresholds, *, class_index: int, x: int, y: int
+    logits: NDArray[np.float32], thresholds: Thresholds, *, class_index: int, x: int, y: int
 ) -> list[ObjectMask]:
     """One object for each core, with the body pixels nearest to it. A body with no core is a speck.
 
-    Takes the (2, height, width) body and core probabilities of one class in a window at (x, y).
+    Takes the (2, height, width) body and core logits of one class in a window at (x, y).
     """
-    bodies, _ = ndimage.label(probabilities[0] > thresholds.body, EIGHT_NEIGHBOURS)
+    bodies, _ = ndimage.label(logits[0] > thresholds.body, EIGHT_NEIGHBOURS)
     found = []
     for number, box in enumerate(ndimage.find_objects(bodies), start=1):
         body = bodies[box] == number
-        cores, count = ndimage.label(body & (probabilities[1][box] > thresholds.core), EIGHT_NEIGHBOURS)
-        if count == 0:
+        heights = np.where(body, logits[1][box], -np.inf)
+        if heights.max() <= thresholds.peak:
             continue
+        cores, _ = ndimage.label(heights > thresholds.core, EIGHT_NEIGHBOURS)
+        sure = np.unique(cores[heights > thresholds.peak])
+        cores *= np.isin(cores, sure)
         owners = body.astype(np.int32)
-        if count > 1:
+        if len(sure) > 1:
             nearest = ndimage.distance_transform_edt(cores == 0, return_distances=False, return_indices=True)
             owners *= cores[tuple(nearest)]
-        for owner, (rows, columns) in enumerate(ndimage.find_objects(owners), start=1):
+        for owner, extent in enumerate(ndimage.find_objects(owners), start=1):
+            if extent is None:
+                continue
+            rows, columns = extent
             pixels = owners[rows, columns] == owner
             if np.count_nonzero(pixels) >= thresholds.smallest_area:
                 left, top = x + box[1].start + columns.start, y + box[0].start + rows.start

@@ -1,6 +1,7 @@
 """The learner of object projects."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
@@ -10,30 +11,19 @@ import torch
 from numpy.typing import NDArray
 
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
-from tilewise_worker.learning.grid import bounds, group_by_cell, round_up, widened
-from tilewise_worker.learning.interface import (
-    Checkpoint,
-    Imagery,
-    LabelledScene,
-    ObjectMask,
-    Progress,
-    Scan,
-    Scene,
-)
+from tilewise_worker.learning.devices import fast_dtype
+from tilewise_worker.learning.grid import bounds, group_by_cell, widened
+from tilewise_worker.learning.interface import Checkpoint, LabelledScene, LearningError, Progress, Scan, Scene
 from tilewise_worker.learning.objects.evaluation import BLOCK, LEAST_MARGIN, count_outcomes
 from tilewise_worker.learning.objects.examples import Examples
-from tilewise_worker.learning.objects.instances import Thresholds, separate
-from tilewise_worker.learning.objects.masks import area
-from tilewise_worker.learning.objects.network import (
-    ARCHITECTURE,
-    COARSEST_STRIDE,
-    Encoder,
-    UNet,
-    freeze,
-    to_pixels,
-)
-from tilewise_worker.learning.objects.scanning import measure_pretrained, measure_trained, scan_scenes
-from tilewise_worker.learning.objects.training import Training, fit
+from tilewise_worker.learning.objects.instances import Thresholds
+from tilewise_worker.learning.objects.model import Model
+from tilewise_worker.learning.objects.network import BODY, Segmenter, place
+from tilewise_worker.learning.objects.recipe import Recipe
+from tilewise_worker.learning.objects.scanning import Scanner, scan_scenes
+from tilewise_worker.learning.objects.scores import measure_pretrained, measure_trained
+from tilewise_worker.learning.objects.training import fit
+from tilewise_worker.learning.objects.unet import Encoder, fold_batch_norms
 from tilewise_worker.learning.progress import split
 
 UNSEEN_LOGIT = -30.0
@@ -44,54 +34,57 @@ SPECK_SHARE = 0.25
 
 class ObjectLearner:
     def __init__(
-        self,
-        *,
-        classes: int,
-        weights_folder: Path | None,
-        device: torch.device,
-        training: Training | None = None,
+        self, recipe: Recipe, *, classes: int, weights_folder: Path | None, device: torch.device
     ) -> None:
+        self._recipe = recipe
         self._classes = classes
         self._weights_folder = weights_folder
         self._device = device
-        self._training = training or Training()
 
     def train(
         self, labelled: Sequence[LabelledScene], *, parent: Checkpoint | None, seed: int, progress: Progress
     ) -> Checkpoint | None:
+        recipe, training = self._recipe, self._recipe.training
         reading, fitting = split(progress, [1, 49])
-        examples = Examples(labelled, self._classes, reading)
+        examples = Examples(
+            labelled, self._classes, most_shrink=training.most_shrink, cores=training.cores, progress=reading
+        )
         if not examples.objects:
             return None
         seed %= 2**63
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            if parent and parent.description.get("architecture") == ARCHITECTURE:
-                network = UNet.restore(tensors_of(parent, ARCHITECTURE), self._classes)
+        with _seeded(seed):
+            if parent and parent.description.get("architecture") == recipe.architecture:
+                network = self._restored(parent, self._classes)
             else:
-                network = UNet(Encoder().pretrain(self._weights_folder), self._classes)
-        steps = fit(network, examples, self._training, device=self._device, seed=seed, progress=fitting)
+                network = recipe.start(self._classes)
+            done = fit(network, examples, training, device=self._device, seed=seed, progress=fitting)
         return to_checkpoint(
             network,
-            ARCHITECTURE,
-            training=asdict(self._training) | {"steps": steps},
-            thresholds=[asdict(_thresholds(examples, index)) for index in range(self._classes)],
+            recipe.architecture,
+            shrink=examples.shrink,
+            training=asdict(done) | {"steps": done.steps(examples.area)},
+            thresholds=[
+                asdict(Thresholds(smallest_area=SPECK_SHARE * area)) for area in examples.small_areas
+            ],
         )
 
     def scan(
         self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
     ) -> Iterator[Scan]:
-        if checkpoint is None:
-            measure = partial(measure_pretrained, _frozen_encoder(self._weights_folder, self._device))
+        if checkpoint is None and not self._recipe.starts_trained:
+            encoder = _frozen_encoder(self._weights_folder, self._device)
+            scanner = Scanner(partial(measure_pretrained, encoder))
         else:
-            measure = partial(measure_trained, self._frozen(checkpoint))
-        return scan_scenes(measure, scenes, self._device, progress)
+            model = self._model(checkpoint) if checkpoint else self._starting_model()
+            scanner = Scanner(
+                partial(measure_trained, model.network), model.shrink, model.network.head.in_channels
+            )
+        return scan_scenes(scanner, scenes, self._device, progress)
 
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> NDArray[np.int64]:
-        thresholds = [Thresholds(**stored) for stored in checkpoint.description["thresholds"]]
-        detect = partial(self._detect, self._frozen(checkpoint), thresholds)
+        detect = self._model(checkpoint).detect
         reports = split(progress, [len(labels.tiles) for labels in labelled])
         counts = [
             count_outcomes(labels, detect, report) for labels, report in zip(labelled, reports, strict=True)
@@ -99,56 +92,53 @@ class ObjectLearner:
         return np.concatenate([np.zeros((0, 3), np.int64), *counts])
 
     def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
-        network, imagery = self._frozen(checkpoint), scene.imagery
+        model, imagery = self._model(checkpoint), scene.imagery
         logits = np.full((self._classes, imagery.height, imagery.width), UNSEEN_LOGIT, np.float32)
         blocks = group_by_cell(scene.windows, BLOCK).values()
         for done, rows in enumerate(blocks):
             progress(done / len(blocks))
             x, y, width, height = block = bounds(scene.windows[rows])
-            left, top, *size = widened(block, LEAST_MARGIN, imagery.width, imagery.height)
-            bodies = self._logits(network, imagery, left, top, *size)[
-                : self._classes, 0, y - top :, x - left :
-            ]
-            logits[: len(bodies), y : y + height, x : x + width] = bodies[:, :height, :width].cpu().numpy()
+            left, top, *size = widened(block, LEAST_MARGIN * model.shrink, imagery.width, imagery.height)
+            bodies = model.logits(imagery, left, top, *size)[: self._classes, BODY, y - top :, x - left :]
+            logits[: len(bodies), y : y + height, x : x + width] = bodies[:, :height, :width]
         return logits
 
-    def _logits(
-        self, network: UNet, imagery: Imagery, x: int, y: int, width: int, height: int
-    ) -> torch.Tensor:
-        padded = round_up(np.array([width, height]), COARSEST_STRIDE).tolist()
-        logits = network(torch.tensor(imagery.read(x, y, *padded), device=self._device))
-        return to_pixels(logits)[0, :, :, :height, :width]
+    def _model(self, checkpoint: Checkpoint) -> Model:
+        network = self._restored(checkpoint)
+        network.freeze(self._device)
+        thresholds = [Thresholds(**stored) for stored in checkpoint.description["thresholds"]]
+        return Model(network, checkpoint.description["shrink"], thresholds, self._device)
 
-    def _frozen(self, checkpoint: Checkpoint) -> UNet:
-        network = UNet.restore(tensors_of(checkpoint, ARCHITECTURE))
-        freeze(network, self._device)
+    def _starting_model(self) -> Model:
+        with _seeded(0):
+            network = self._recipe.start(self._classes)
+        network.freeze(self._device)
+        return Model(network, 1, [Thresholds()] * self._classes, self._device)
+
+    def _restored(self, checkpoint: Checkpoint, least_classes: int = 0) -> Segmenter:
+        architecture = self._recipe.architecture
+        tensors = tensors_of(checkpoint, architecture)
+        network = self._recipe.blank(max(len(checkpoint.description["thresholds"]), least_classes))
+        try:
+            network.restore(tensors)
+        except (KeyError, RuntimeError) as error:
+            raise LearningError(
+                f"The layers of {architecture} have changed since this model was trained. "
+                "Install the earlier version again, and the new one under another name."
+            ) from error
         return network
 
-    def _detect(
-        self,
-        network: UNet,
-        thresholds: Sequence[Thresholds],
-        imagery: Imagery,
-        x: int,
-        y: int,
-        width: int,
-        height: int,
-    ) -> list[ObjectMask]:
-        logits = self._logits(network, imagery, x, y, width, height)
-        found = []
-        for index, limits in enumerate(thresholds):
-            probabilities = logits[index].sigmoid().cpu().numpy()
-            found += separate(probabilities, limits, class_index=index, x=x, y=y)
-        return found
 
-
-def _thresholds(examples: Examples, class_index: int) -> Thresholds:
-    areas = [area(mask) for _, mask in examples.objects if mask.class_index == class_index]
-    return Thresholds(smallest_area=SPECK_SHARE * float(np.quantile(areas or [0], 0.1)))
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
 
 
 @cache
 def _frozen_encoder(weights_folder: Path | None, device: torch.device) -> Encoder:
-    encoder = Encoder().pretrain(weights_folder)
-    freeze(encoder, device)
+    encoder = Encoder().pretrain(weights_folder).requires_grad_(False)
+    fold_batch_norms(encoder)
+    place(encoder, device, fast_dtype(device))
     return encoder

@@ -1,4 +1,4 @@
-"""Scoring and embedding every tile of some scenes."""
+"""Feeding every tile of some scenes through a network, in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,79 +8,37 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
-from tilewise_worker.learning import dropout, pretrained
+from tilewise_worker.learning import dropout
 from tilewise_worker.learning.feeding import prepared_ahead
 from tilewise_worker.learning.grid import Rows, round_up
 from tilewise_worker.learning.interface import Progress, Scan, Scene
-from tilewise_worker.learning.objects.network import DROPOUT, STRIDE, Encoder, UNet
+from tilewise_worker.learning.objects.network import DROPOUT, SIDE_MULTIPLE, shrunk
+from tilewise_worker.learning.objects.scores import Batch
 from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.scans import EMBEDDING_SIZE, SCORES, scan_from
 
-PADDING = 32
-"""Tiles are read at a multiple of this, so that edge tiles have few shapes and pool evenly to 8 × 8."""
 CPU_BATCH_PIXELS = 256**2
 GPU_BATCH_PIXELS = 32 * 512**2
 BATCHES_IN_A_GROUP = 256
 
 
 @dataclass(frozen=True)
-class Batch:
-    pixels: Tensor
-    """(tiles, 3, height, width)."""
-    sizes: Tensor
-    """(tiles, 2): each tile's width and height before padding."""
-    kept: Tensor
-    """(tiles, passes, channels) dropout masks."""
-
-
-Measure = Callable[[Batch], Tensor]
-"""Gives (tiles, SCORES + EMBEDDING_SIZE)."""
-
-
-def pooled_embedding(features: Tensor) -> Tensor:
-    """Max-pools (tiles, channels, rows, columns) to 8 × 8, then averages (Goupilleau et al.)."""
-    tiles, channels, rows, columns = features.shape
-    cells = features.permute(0, 2, 3, 1).reshape(tiles, 8, rows // 8, 8, columns // 8, channels)
-    return cells.amax(dim=2).amax(dim=3).float().mean(dim=(1, 2))
-
-
-def measure_trained(network: UNet, batch: Batch) -> Tensor:
-    features = network.features(batch.pixels)
-    tiles, _, rows, columns = features.shape
-    head = network.head.state_dict()
-    # Dropping a channel is dropping its weight, so all the passes are one matrix product.
-    weights = batch.kept[:, :, None] * head["weight"][::2, :, 0, 0] / (1 - DROPOUT)
-    logits = (
-        (weights.flatten(1, 2) @ features.flatten(2)).float().view(tiles, dropout.PASSES, -1, rows * columns)
-    )
-    passes = (logits + head["bias"][::2, None]).sigmoid().transpose(0, 1)
-    mean = passes.mean(dim=0)
-    maps = torch.stack([mean, dropout.variance(passes), dropout.bald(passes), dropout.entropy(mean)], dim=1)
-
-    across, down = (STRIDE * torch.arange(cells, device=features.device) for cells in (columns, rows))
-    inside = ((down < batch.sizes[:, 1:])[:, :, None] & (across < batch.sizes[:, :1])[:, None]).view(
-        tiles, 1, -1
-    )
-    scores = (maps.amax(dim=2) * inside).sum(dim=2) / inside.sum(dim=2)
-    return torch.cat([scores, pooled_embedding(features)], dim=1)
-
-
-def measure_pretrained(encoder: Encoder, batch: Batch) -> Tensor:
-    _, _, coarse = encoder(batch.pixels)
-    embedding = pretrained.project(functional.adaptive_max_pool2d(coarse, 4).float().mean(dim=(2, 3)))
-    return functional.pad(embedding, (SCORES, 0))
+class Scanner:
+    measure: Callable[[Batch], Tensor]
+    """Gives (tiles, SCORES + EMBEDDING_SIZE)."""
+    shrink: int = 1
+    dropout_channels: int = 0
 
 
 def scan_scenes(
-    measure: Measure, scenes: Sequence[Scene], device: torch.device, progress: Progress
+    scanner: Scanner, scenes: Sequence[Scene], device: torch.device, progress: Progress
 ) -> Iterator[Scan]:
-    batch_pixels = GPU_BATCH_PIXELS if device.type == "cuda" else CPU_BATCH_PIXELS
+    batch_pixels = GPU_BATCH_PIXELS if device.type == "cuda" else CPU_BATCH_PIXELS * scanner.shrink**2
     groups = list(_groups(scenes, BATCHES_IN_A_GROUP * batch_pixels))
     sizes = [sum(len(scene.windows) for scene in group) for group in groups]
     for group, report in zip(groups, split(progress, sizes), strict=True):
-        measures = _measure_group(measure, _Tiles(group), batch_pixels, device, report)
+        measures = _measure_group(scanner, _Tiles(group, scanner), batch_pixels, device, report)
         for part in np.split(measures, np.cumsum([len(scene.windows) for scene in group])[:-1]):
             yield scan_from(part[:, :SCORES], part[:, SCORES:].astype(np.float16))
 
@@ -102,14 +60,15 @@ class _Order:
 
 
 class _Tiles:
-    def __init__(self, scenes: Sequence[Scene]) -> None:
+    def __init__(self, scenes: Sequence[Scene], scanner: Scanner) -> None:
+        self.scanner = scanner
         self.imagery = [scene.imagery for scene in scenes for _ in range(len(scene.windows))]
         self.windows = np.concatenate([scene.windows for scene in scenes])
         self.keys = np.concatenate([dropout.tile_keys(scene.seed, scene.windows) for scene in scenes])
 
     def orders(self, batch_pixels: int) -> Iterator[_Order]:
         """A batch's shape follows from its tiles' size alone, so its rounding cannot depend on the shard."""
-        padded = round_up(self.windows[:, 2:], PADDING)
+        padded = round_up(self.windows[:, 2:], SIDE_MULTIPLE * self.scanner.shrink)
         for width, height in np.unique(padded, axis=0).tolist():
             rows = np.flatnonzero((padded == (width, height)).all(axis=1))
             size = max(1, batch_pixels // max(width, height) ** 2)
@@ -125,23 +84,25 @@ class _Tiles:
             slots[slot] = self.imagery[row].read(x, y, width, height)[0]
         slots[len(order.rows) :] = 0
         rows = np.resize(order.rows, size)
-        extras = self.windows[rows, 2:], dropout.kept_channels(self.keys[rows], EMBEDDING_SIZE, DROPOUT)
-        tensors = [torch.from_numpy(array) for array in extras]
+        shares = (self.windows[rows, 2:] / (width, height)).astype(np.float32)
+        kept = dropout.kept_channels(self.keys[rows], self.scanner.dropout_channels, DROPOUT)
+        tensors = [torch.from_numpy(array) for array in (shares, kept)]
         return [pixels, *(tensor.pin_memory() if pinned else tensor for tensor in tensors)]
 
 
 @torch.no_grad()
 def _measure_group(
-    measure: Measure, tiles: _Tiles, batch_pixels: int, device: torch.device, progress: Progress
+    scanner: Scanner, tiles: _Tiles, batch_pixels: int, device: torch.device, progress: Progress
 ) -> NDArray[np.float32]:
     orders = list(tiles.orders(batch_pixels))
     # Results stay on the device, in batch order, so that the host never waits for it mid-scan.
     measured = torch.empty(len(tiles.windows), SCORES + EMBEDDING_SIZE, device=device)
     batches = prepared_ahead(partial(tiles.read, pinned=device.type == "cuda"), orders, device)
     done = 0
-    for order, tensors in zip(orders, _on_device(batches, device), strict=True):
+    for order, (pixels, shares, kept) in zip(orders, _on_device(batches, device), strict=True):
         progress(done / len(measured))
-        measured[done : done + len(order.rows)] = measure(Batch(*tensors))[: len(order.rows)]
+        batch = Batch(shrunk(pixels, scanner.shrink), shares, kept)
+        measured[done : done + len(order.rows)] = scanner.measure(batch)[: len(order.rows)]
         done += len(order.rows)
     positions = np.argsort(np.concatenate([np.zeros(0, np.intp), *(order.rows for order in orders)]))
     return measured.cpu().numpy()[positions]

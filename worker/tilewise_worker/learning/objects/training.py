@@ -1,81 +1,134 @@
-"""Fitting the U-Net to labelled tiles."""
+"""Fitting a network to labelled tiles."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from tilewise_worker.learning.devices import mixed_precision
+from tilewise_worker.learning.devices import is_out_of_memory, mixed_precision
 from tilewise_worker.learning.feeding import prepared_ahead
-from tilewise_worker.learning.interface import Progress
+from tilewise_worker.learning.interface import LearningError, Progress
 from tilewise_worker.learning.objects.crops import Cropping, Crops, Cutouts, cut_out, warp
 from tilewise_worker.learning.objects.examples import Examples
-from tilewise_worker.learning.objects.network import DROPOUT, UNet, place, to_pixels
-from tilewise_worker.learning.scans import EMBEDDING_SIZE
+from tilewise_worker.learning.objects.mistakes import Mistakes, find_mistakes
+from tilewise_worker.learning.objects.network import BODY, CORE, DROPOUT, Segmenter, place
+
+STEPS_BETWEEN_SEARCHES = 100
+"""For mistakes."""
 
 
 @dataclass(frozen=True)
 class Training:
-    least_steps: int = 150
-    most_steps: int = 6000
+    least_crops: int = 6400
+    most_crops: int = 192_000
     epochs: float = 3.0
-    """Beyond `least_steps`, crops add up to the labelled area this many times."""
-    batch: int = 8
-    learning_rate: float = 1e-3
+    """Beyond `least_crops`, crops add up to the labelled area this many times."""
+    batch: int = 16
+    learning_rate: float = 2e-3
+    encoder_boost: float = 3.0
+    """On the pretrained convolutions' rate: their weights are ten times the size of fresh ones."""
     weight_decay: float = 0.01
     positive_weight: float = 2.0
+    dice: float = 1.0
+    cores: bool = True
+    """Without cores, objects are the connected components of the bodies."""
+    most_shrink: int = 4
     cropping: Cropping = field(default_factory=Cropping)
 
-    def steps(self, labelled_area: int) -> int:
-        steps = self.epochs * labelled_area / (self.batch * self.cropping.size**2)
-        return min(max(round(steps), self.least_steps), self.most_steps)
+    def steps(self, labelled_area: float) -> int:
+        crops = self.epochs * labelled_area / self.cropping.size**2
+        return math.ceil(min(max(crops, self.least_crops), self.most_crops) / self.batch)
 
 
-def segmentation_loss(logits: Tensor, crops: Crops, positive_weight: float) -> Tensor:
+def segmentation_loss(logits: Tensor, crops: Crops, training: Training) -> Tensor:
     """Weighted cross-entropy plus Dice, over the pixels and classes that labels speak for."""
-    weights = crops.known * (1 + (positive_weight - 1) * crops.targets)
-    cross_entropy = functional.binary_cross_entropy_with_logits(
-        logits, crops.targets, weights, reduction="sum"
+    true = crops.known * torch.stack(
+        [crops.targets[:, :, each] for each in (BODY, CORE, BODY)[: logits.shape[2]]], 2
     )
-    predicted, true = logits.sigmoid() * crops.known, crops.targets * crops.known
+    weights = crops.known + (training.positive_weight - 1) * true
+    cross_entropy = functional.binary_cross_entropy_with_logits(logits, true, weights, reduction="sum")
+    predicted = logits.sigmoid() * crops.known
     over = (0, 3, 4)
     dice = (2 * (predicted * true).sum(over) + 1) / ((predicted + true).sum(over) + 1)
-    return cross_entropy / crops.known.sum().clamp(min=1) + 1 - dice.mean()
+    return cross_entropy / crops.known.sum().clamp(min=1) + training.dice * (1 - dice.mean())
 
 
 def fit(
-    network: UNet,
+    network: Segmenter,
     examples: Examples,
     training: Training,
     *,
     device: torch.device,
     seed: int,
     progress: Progress,
-) -> int:
-    """Trains in place and returns the number of steps."""
-    steps = training.steps(int(examples.areas.sum()))
+) -> Training:
+    """Trains in place, halving the batch until it fits in memory. Returns the settings that it used."""
+    while True:
+        try:
+            _fit(network, examples, training, device=device, seed=seed, progress=progress)
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+            if training.batch == 1:
+                raise LearningError(
+                    f"Training ran out of memory on {device}, even with one crop at a time. "
+                    "Free some memory there, or choose a smaller network."
+                ) from error
+            training = replace(training, batch=training.batch // 2)
+        else:
+            return training
+
+
+def _fit(
+    network: Segmenter,
+    examples: Examples,
+    training: Training,
+    *,
+    device: torch.device,
+    seed: int,
+    progress: Progress,
+) -> None:
+    steps, cropping = training.steps(examples.area), training.cropping
     place(network, device)
-    network.train()
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=training.weight_decay, fused=True)
+    optimiser = _optimiser(network, training)
 
-    def prepare(step: int) -> tuple[Cutouts, Tensor]:
+    def prepare(mistakes: Mistakes | None, step: int) -> tuple[Cutouts, Tensor]:
         rng = np.random.default_rng([seed, step])
-        kept = torch.from_numpy(rng.random((training.batch, EMBEDDING_SIZE)) >= DROPOUT)
-        return cut_out(examples, training.cropping, training.batch, rng), kept
+        kept = torch.from_numpy(rng.random((training.batch, network.head.in_channels)) >= DROPOUT)
+        return cut_out(examples, mistakes, cropping, training.batch, rng), kept
 
-    for step, (cutouts, kept) in enumerate(prepared_ahead(prepare, range(steps), device)):
-        progress(step / steps)
-        crops = warp(cutouts, training.cropping.size, device)
-        with mixed_precision(device):
-            logits = network(crops.pixels, kept.to(device))
-        optimiser.zero_grad()
-        torch.autograd.backward(segmentation_loss(to_pixels(logits), crops, training.positive_weight))
-        optimiser.param_groups[0]["lr"] = training.learning_rate * _one_cycle((step + 0.5) / steps)
-        optimiser.step()
-    return steps
+    for first in range(0, steps, STEPS_BETWEEN_SEARCHES):
+        stretch, mistakes = range(steps)[first : first + STEPS_BETWEEN_SEARCHES], None
+        if cropping.near_mistake:
+            area = len(stretch) * training.batch * cropping.size**2 / 4
+            rng = np.random.default_rng([seed, first, 1])
+            mistakes = find_mistakes(network, examples, area=area, device=device, rng=rng)
+        network.train()
+        batches = prepared_ahead(partial(prepare, mistakes), stretch, device)
+        for step, (cutouts, kept) in zip(stretch, batches, strict=True):
+            progress(step / steps)
+            crops = warp(cutouts, cropping.size, device)
+            with mixed_precision(device):
+                logits = network(crops.pixels, kept.to(device))
+            optimiser.zero_grad()
+            torch.autograd.backward(segmentation_loss(logits, crops, training))
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * _one_cycle((step + 0.5) / steps)
+            optimiser.step()
+
+
+def _optimiser(network: Segmenter, training: Training) -> torch.optim.Optimizer:
+    """AdamW, which with no weight decay is Adam."""
+    by_rate: dict[float, list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        boost = training.encoder_boost if name.startswith("trunk.encoder.") and parameter.ndim == 4 else 1
+        by_rate.setdefault(boost * training.learning_rate, []).append(parameter)
+    groups = [{"params": parameters, "peak": rate} for rate, parameters in by_rate.items()]
+    return torch.optim.AdamW(groups, weight_decay=training.weight_decay, fused=True)
 
 
 def _one_cycle(share: float) -> float:

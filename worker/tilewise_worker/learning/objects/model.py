@@ -1,0 +1,46 @@
+"""A trained network at work on a scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from tilewise_worker.learning.grid import round_up
+from tilewise_worker.learning.interface import Imagery, ObjectMask
+from tilewise_worker.learning.objects.instances import Thresholds, separate
+from tilewise_worker.learning.objects.network import SIDE_MULTIPLE, Segmenter, shrunk
+
+GRID = 16
+"""The coarsest stride. Windows start on it, so that an object's outline does not depend on the window."""
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Segmenter
+    """Frozen, on `device`."""
+    shrink: int
+    """Scene pixels to one of the network's, each way."""
+    thresholds: Sequence[Thresholds]
+    """For each class that the model knows."""
+    device: torch.device
+
+    def logits(self, imagery: Imagery, x: int, y: int, width: int, height: int) -> NDArray[np.float32]:
+        """(classes, 2, height, width): the body and core maps of a window."""
+        left, top = x % (GRID * self.shrink), y % (GRID * self.shrink)
+        padded = round_up(np.array([left + width, top + height]), SIDE_MULTIPLE * self.shrink).tolist()
+        pixels = torch.tensor(imagery.read(x - left, y - top, *padded), device=self.device)
+        small = self.network(shrunk(pixels, self.shrink))[0, :, :2]
+        logits: Tensor = functional.interpolate(small, scale_factor=self.shrink, mode="bilinear")
+        return logits[:, :, top : top + height, left : left + width].cpu().numpy()
+
+    def detect(self, imagery: Imagery, x: int, y: int, width: int, height: int) -> list[ObjectMask]:
+        logits = self.logits(imagery, x, y, width, height)
+        return [
+            mask
+            for index, thresholds in enumerate(self.thresholds)
+            for mask in separate(logits[index], thresholds, class_index=index, x=x, y=y)
+        ]
