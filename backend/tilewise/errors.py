@@ -1,5 +1,10 @@
 """What can go wrong in ways that a user can mend. Each message names the thing, the cause and the way out."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+MOST_FAULTS_NAMED = 5
+
 
 class TilewiseError(Exception):
     """The root of all errors whose message is meant for a user."""
@@ -31,3 +36,21 @@ class ConflictError(TilewiseError):
 
 class ThrottledError(TilewiseError):
     pass
+
+
+class UnavailableError(TilewiseError):
+    """A server that is needed does not answer."""
+
+
+def describe_faults(faults: Sequence[Mapping[str, Any]], *, skip: int = 0) -> str:
+    """Pydantic's list as a sentence, without the values, which may be secret. `skip` shortens each place."""
+    named = []
+    for fault in faults[:MOST_FAULTS_NAMED]:
+        place = ".".join(str(step) for step in fault["loc"][skip:])
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "json_invalid":
+            place, message = "", f"The body is not JSON at character {place}"
+        elif fault["type"] == "string_pattern_mismatch":
+            message = "Control characters are not allowed"
+        named.append(f"{place}: {message}" if place else message[:1].upper() + message[1:])
+    return "; ".join(named) + "."

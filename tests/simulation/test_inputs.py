@@ -7,39 +7,6 @@ from PIL import Image
 
 from tests.simulation.invoking import column, simulate
 from tilewise.errors import TilewiseError
-from tilewise_cli.simulation.held_out import read_test_scenes
-
-SCENES = ["003", "a b", "site.2024", "Zürich", "#9", "pool"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "003.jpg\na b.tif\nsite.2024.tif\nZürich.png\n#9.png\n",
-        "\ufeff# Test scenes\r\n\r\n 003 \r\na b\r\nsite.2024\r\nZu\u0308rich\r\n#9\r\n003",
-        '"003.JPG",\r"images/a b.tif",\rC:\\data\\site.2024.tif;\r./Zürich.png\t\r#9\r,,\r',
-    ],
-)
-def test_a_list_of_test_scenes_is_read_however_it_was_saved(text, tmp_path):
-    (tmp_path / "list").write_bytes(text.encode())
-    assert read_test_scenes(tmp_path / "list", SCENES) == set(SCENES) - {"pool"}
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"003\n3\n", "Line 2 of .* is '3', which is not among the scenes"),
-        (b"003.jpg,a b.tif", "Line 1 of"),
-        (b"images/003.jpg, images/pool.jpg", "Line 1 of"),
-        (b"\n# none\n", "names no scene"),
-        ("\n".join(SCENES).encode(), "leaves no pool"),
-        ("003".encode("utf-16"), "not text in UTF-8"),
-    ],
-)
-def test_a_doubtful_list_of_test_scenes_is_refused(content, message, tmp_path):
-    (tmp_path / "list").write_bytes(content)
-    with pytest.raises(TilewiseError, match=message):
-        read_test_scenes(tmp_path / "list", SCENES)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +21,7 @@ def test_a_doubtful_list_of_test_scenes_is_refused(content, message, tmp_path):
         ({"random_at": 26}, "within the budget"),
         ({"random_at": 50, "strategy": "auto"}, "Add --strategy random"),
         ({"score_from": 27}, "beyond the budget"),
-        ({"class": "boat"}, "no class called 'boat'. Choose from aircraft, "),
+        ({"class": "boat"}, "no category boat. The categories are aircraft, "),
         ({"class": "<b>ship</b>"}, "F1 cannot be measured"),
         ({"images": "nowhere"}, "nowhere is not a folder"),
         ({"truth": "nowhere"}, "nowhere does not exist"),
@@ -82,7 +49,7 @@ def test_results_are_not_replaced_unasked(airfields, learner, tmp_path):
     [
         ({"file_name": "other.tif"}, "has nothing for the scene 'field-0'"),
         ({"file_name": "val/field-1.tif"}, "lists two images called 'field-1'"),
-        ({"width": 1024}, "is 512 × 512 pixels, but was annotated at 1024 × 512"),
+        ({"width": 1024}, "are for 1024 × 512 pixels, but its scene is 512 × 512"),
     ],
 )
 def test_annotations_must_fit_the_images(record, message, airfields, tmp_path):
@@ -115,3 +82,9 @@ def test_objects_can_come_from_masks(airfields, learner, tmp_path):
     (tmp_path / "._field-0.png").write_bytes(b"left by macOS")
     rows = simulate(airfields, tmp_path, truth=tmp_path, strategy="unlimited")
     assert column(rows, "positives") == [2, 2 * 3]
+
+
+def test_a_list_of_every_scene_leaves_no_pool(airfields, tmp_path):
+    (tmp_path / "all.txt").write_text("field-0\nfield-1\nfield-2\n")
+    with pytest.raises(TilewiseError, match="leaves no pool"):
+        simulate(airfields, tmp_path, test_scenes=tmp_path / "all.txt")

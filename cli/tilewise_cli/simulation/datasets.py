@@ -1,46 +1,43 @@
 """A user's images and ground truth, for either kind of project."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
-from shapely import MultiPolygon
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange.coco import CocoImage, read_coco
-from tilewise.exchange.masks import read_change_mask, read_object_mask
-from tilewise.raster.outlines import outline_coordinates, parse_outline
+from tilewise.exchange.coco import read_coco
+from tilewise.exchange.names import stem_of
+from tilewise.exchange.truth import Entry, from_coco, from_masks
+from tilewise.projects.tables import Kind
 from tilewise.raster.source import Source
-from tilewise_cli.simulation.folders import images_in, require_all, scene_name
+from tilewise_cli.folders import images_in, pairs_in, require_all
+from tilewise_cli.scene_list import read_scene_list
 from tilewise_cli.simulation.ground import Answers, Ground, KnownScene
-from tilewise_cli.simulation.held_out import read_test_scenes
 from tilewise_cli.simulation.store import SceneStore
 from tilewise_worker.learning.interface import Progress, Scene
 from tilewise_worker.tasks.masks import object_mask
-
-Kind = Literal["objects", "change"]
-AnswerReader = Callable[[Scene], Answers]
 
 
 @dataclass(frozen=True)
 class Dataset:
     kind: Kind
     classes: Sequence[str]
-    sources: Mapping[str, Sequence[Source]]
-    answers: Mapping[str, AnswerReader]
+    rasters: Mapping[str, Sequence[Path]]
+    truth: Mapping[str, Entry]
 
     def load(self, test_scenes: Path, store: SceneStore, progress: Progress) -> tuple[Ground, Ground]:
         """The pool and the test scenes."""
-        held_out = read_test_scenes(test_scenes, self.sources)
+        held_out = read_scene_list(test_scenes, self.rasters)
+        if len(held_out) == len(self.rasters):
+            raise InvalidInputError(f"{test_scenes} names every scene, which leaves no pool. Take some out.")
         pool: dict[str, KnownScene] = {}
         test: dict[str, KnownScene] = {}
-        for done, (name, sources) in enumerate(self.sources.items()):
-            progress(done / len(self.sources))
-            scene, coverage = store.load(sources)
-            known = KnownScene(scene, coverage, self.answers[name](scene), classes=len(self.classes))
+        for done, (name, paths) in enumerate(self.rasters.items()):
+            progress(done / len(self.rasters))
+            scene, coverage = store.load([_source(path) for path in paths])
+            known = KnownScene(scene, coverage, self._answers(name, scene), classes=len(self.classes))
             (test if name in held_out else pool)[name] = known
         _refuse_copies(pool, test)
         if not any(known.positive.any() for known in test.values()):
@@ -50,41 +47,49 @@ class Dataset:
             )
         return Ground(list(pool.values())), Ground(list(test.values()))
 
+    def _answers(self, name: str, scene: Scene) -> Answers:
+        try:
+            said = self.truth[name].read(scene.imagery, scene.windows)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{self.truth[name].name}: {error}") from error
+        return Answers(
+            np.zeros(len(scene.windows), np.bool_) if said.changed is None else said.changed,
+            [object_mask(self.classes.index(class_name), outline) for class_name, outline in said.objects],
+        )
 
-def objects_dataset(images: Path, truth: Path, classes: Sequence[str]) -> Dataset:
+
+def objects_dataset(images: Path, truth: Path, classes: list[str]) -> Dataset:
     """`truth` is a COCO file, or a folder of masks."""
-    scenes = images_in(images)
-    answers: dict[str, AnswerReader]
+    rasters = {name: [path] for name, path in images_in(images).items()}
     if truth.is_dir():
-        classes = classes or ["object"]
-        answers = {name: partial(_masked, mask, len(classes)) for name, mask in images_in(truth).items()}
-    elif truth.is_file():
-        coco = read_coco(Source(truth, str(truth)))
-        classes = classes or coco.categories
-        for name in classes:
-            if name not in coco.categories:
-                raise InvalidInputError(
-                    f"{truth} has no class called {name!r}. Choose from {', '.join(coco.categories)}."
-                )
-        answers = {}
-        for image in coco.images:
-            name = scene_name(image.file_name)
-            if name in answers and name in scenes:
-                raise InvalidInputError(f"{truth} lists two images called {name!r}. Rename or remove one.")
-            answers[name] = partial(_annotated, image, classes)
-    else:
+        return _with_masks("objects", classes or ["object"], rasters, truth)
+    if not truth.is_file():
         raise InvalidInputError(f"{truth} does not exist. Give a COCO file, or a folder of masks.")
-    sources = {name: [image] for name, image in scenes.items()}
-    return Dataset("objects", classes, sources, require_all(scenes, answers, truth))
+    classes = classes or read_coco(_source(truth)).categories
+    entries: dict[str, Entry] = {}
+    for entry in from_coco(
+        [_source(truth)], classes=classes, renamed={name: name for name in classes}
+    ).entries:
+        name = stem_of(entry.name)
+        if entries.setdefault(name, entry) is not entry and name in rasters:
+            raise InvalidInputError(f"{truth} lists two images called {name!r}. Rename or remove one.")
+    return Dataset("objects", classes, rasters, require_all(rasters, entries, truth))
 
 
 def change_dataset(before: Path, after: Path, truth: Path) -> Dataset:
-    earlier, later = images_in(before), images_in(after)
-    require_all(earlier, later, after)
-    require_all(later, earlier, before)
-    answers = {name: partial(_changed, mask) for name, mask in images_in(truth).items()}
-    sources = {name: [earlier[name], later[name]] for name in earlier}
-    return Dataset("change", ["change"], sources, require_all(earlier, answers, truth))
+    return _with_masks("change", ["change"], pairs_in(before, after), truth)
+
+
+def _with_masks(kind: Kind, classes: list[str], rasters: Mapping[str, list[Path]], folder: Path) -> Dataset:
+    masks = images_in(folder)
+    entries = from_masks([_source(path) for path in masks.values()], kind=kind, classes=classes).entries
+    return Dataset(
+        kind, classes, rasters, require_all(rasters, dict(zip(masks, entries, strict=True)), folder)
+    )
+
+
+def _source(path: Path) -> Source:
+    return Source(path, str(path))
 
 
 def _refuse_copies(pool: Mapping[str, KnownScene], test: Mapping[str, KnownScene]) -> None:
@@ -96,37 +101,3 @@ def _refuse_copies(pool: Mapping[str, KnownScene], test: Mapping[str, KnownScene
                 f"The test scene {name!r} has the same pixels as the pool's {in_pool[known.scene.seed]!r}, "
                 "so it would be trained on. Take one of them out."
             )
-
-
-def _annotated(image: CocoImage, classes: Sequence[str], scene: Scene) -> Answers:
-    width, height = scene.imagery.width, scene.imagery.height
-    if (image.width or width, image.height or height) != (width, height):
-        raise InvalidInputError(
-            f"{image.file_name} is {width} × {height} pixels, but was annotated at "
-            f"{image.width} × {image.height}. Give the images that were annotated."
-        )
-    outlines = []
-    for annotation in image.annotations:
-        if annotation.category in classes:
-            coordinates = outline_coordinates(annotation.outline())
-            try:
-                outline = parse_outline(coordinates, width=width, height=height)
-            except InvalidInputError as error:
-                raise InvalidInputError(f"{annotation.name} cannot be used. {error}") from error
-            outlines.append((classes.index(annotation.category), outline))
-    return _outlined(outlines, scene)
-
-
-def _masked(mask: Source, classes: int, scene: Scene) -> Answers:
-    width, height = scene.imagery.width, scene.imagery.height
-    return _outlined(read_object_mask(mask, width=width, height=height, classes=classes), scene)
-
-
-def _outlined(outlines: Sequence[tuple[int, MultiPolygon]], scene: Scene) -> Answers:
-    masks = [object_mask(class_index, outline) for class_index, outline in outlines]
-    return Answers(np.zeros(len(scene.windows), np.bool_), masks)
-
-
-def _changed(mask: Source, scene: Scene) -> Answers:
-    width, height = scene.imagery.width, scene.imagery.height
-    return Answers(read_change_mask(mask, width=width, height=height, windows=scene.windows))

@@ -1,42 +1,39 @@
-"""Reading the list of test scenes: one name a line."""
+"""Reading a list of scenes: one name a line."""
 
 import re
 from collections.abc import Collection
 from pathlib import Path
-from unicodedata import normalize
 
 from tilewise.errors import InvalidInputError
-from tilewise_cli.simulation.folders import scene_name
+from tilewise.exchange.names import NameIndex
 
 PADDING = " \t\u00a0\u200b\ufeff\x1a,;\"'"
 """What editors and spreadsheets leave around a name."""
 
 
-def read_test_scenes(path: Path, scenes: Collection[str]) -> set[str]:
+def read_scene_list(path: Path, scenes: Collection[str]) -> set[str]:
     """Every line must name one of `scenes`: a test scene that was passed over would be trained on."""
-    known = {normalize("NFC", name): name for name in scenes}
-    listed = set()
+    index, listed = NameIndex(scenes), set()
     for number, line in enumerate(_text_of(path).splitlines(), start=1):
-        entry = normalize("NFC", line.strip(PADDING))
+        entry = line.strip(PADDING)
         # In a line of several paths, all but the last would pass for its folders.
         is_one_path = not re.search(r"(^#|[,;\t]|\.\w+ ).*[/\\]", entry)
-        if name := known.get(entry) or (is_one_path and known.get(scene_name(entry))):
+        if is_one_path and (name := index.find(entry)):
             listed.add(name)
         elif entry and not entry.startswith("#"):
+            example = f", such as {min(scenes)!r}" if scenes else ""
             raise InvalidInputError(
                 f"Line {number} of {path} is {entry[:80]!r}, which is not among the scenes. "
-                f"Give one name a line, such as {min(scenes)!r}, and start any other line with #."
+                f"Give one name a line{example}, and start any other line with #."
             )
     if not listed:
-        raise InvalidInputError(f"{path} names no scene. List the test scenes in it, one a line.")
-    if len(listed) == len(scenes):
-        raise InvalidInputError(f"{path} names every scene, which leaves no pool. Take some out of it.")
+        raise InvalidInputError(f"{path} names no scene. List scenes in it, one a line.")
     return listed
 
 
 def _text_of(path: Path) -> str:
     if not path.is_file():
-        raise InvalidInputError(f"{path} is not a file. Give a text file that lists the test scenes.")
+        raise InvalidInputError(f"{path} is not a file. Give a text file that lists scenes.")
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

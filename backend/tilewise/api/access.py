@@ -1,0 +1,114 @@
+"""Who is calling, and whether they may. Every route that is not public depends on something here."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Path, Request
+from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy.orm import Session
+
+from tilewise.accounts import tokens
+from tilewise.accounts.tables import User
+from tilewise.errors import ForbiddenError, NotSignedInError
+from tilewise.fields import MAX_ID
+from tilewise.loop import advance
+from tilewise.projects import members
+from tilewise.projects.tables import Project, Role
+from tilewise.service import Service
+
+SESSION_COOKIE = "tilewise_session"
+
+PathId = Annotated[int, Path(ge=1, le=MAX_ID)]
+Cookie = Annotated[str | None, Depends(APIKeyCookie(name=SESSION_COOKIE, auto_error=False))]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+
+
+@dataclass(frozen=True)
+class _Secrets:
+    token: str | None
+    cookie: str | None
+
+    def user(self, db: Session) -> User | None:
+        if self.token is not None:
+            return tokens.owner(db, secret=self.token, kind="api")
+        return tokens.owner(db, secret=self.cookie, kind="session") if self.cookie else None
+
+
+async def _secrets(bearer: _Bearer, cookie: Cookie) -> _Secrets:
+    return _Secrets(bearer.credentials if bearer else None, cookie)
+
+
+_Presented = Annotated[_Secrets, Depends(_secrets)]
+
+
+def _visitor(service: TheService, presented: _Presented) -> User | None:
+    with service.database.reading() as db:
+        return presented.user(db)
+
+
+Visitor = Annotated[User | None, Depends(_visitor)]
+
+
+def _signed_in(user: Visitor) -> User:
+    if user is None:
+        raise NotSignedInError("Sign in, or send a valid token as 'Authorization: Bearer …'.")
+    return user
+
+
+SignedIn = Annotated[User, Depends(_signed_in)]
+
+
+def _site_admin(user: SignedIn) -> User:
+    if not user.is_admin:
+        raise ForbiddenError("Only an admin of the whole service can do this.")
+    return user
+
+
+SiteAdmin = Annotated[User, Depends(_site_admin)]
+
+
+@dataclass(frozen=True)
+class ProjectAccess:
+    """Routes open their transactions themselves, so each commits before its response and in one thread."""
+
+    service: Service
+    user_id: int
+    project_id: int
+    role: Role
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Session, Project]]:
+        with self.service.database.reading() as db:
+            yield db, db.get_one(Project, self.project_id)
+
+    def locked(self) -> AbstractContextManager[tuple[Session, Project]]:
+        return advance.locked(self.service, self.project_id)
+
+    def changing(self) -> AbstractContextManager[tuple[Session, Project]]:
+        return advance.changing(self.service, self.project_id)
+
+
+@dataclass(frozen=True)
+class _AtLeast:
+    role: Role
+
+    def __call__(self, project_id: PathId, service: TheService, presented: _Presented) -> ProjectAccess:
+        with service.database.reading() as db:
+            user = _signed_in(presented.user(db))
+            role = members.require_role(db, user=user, project_id=project_id, least=self.role)
+            return ProjectAccess(service, user.id, project_id, role)
+
+
+AsAnalyst = Annotated[ProjectAccess, Depends(_AtLeast("analyst"))]
+AsReviewer = Annotated[ProjectAccess, Depends(_AtLeast("reviewer"))]
+AsAdmin = Annotated[ProjectAccess, Depends(_AtLeast("admin"))]

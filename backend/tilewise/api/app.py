@@ -1,0 +1,82 @@
+"""The web application: the API, its documentation and the pages."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from sqlalchemy import select
+
+from tilewise.api import (
+    accounts,
+    evaluation,
+    failures,
+    jobs,
+    labels,
+    leases,
+    members,
+    models,
+    projects,
+    rounds,
+    scenes,
+    tiles,
+    uploads,
+)
+from tilewise.api.access import TheService
+from tilewise.api.guard import Guard
+from tilewise.projects.tables import Project
+from tilewise.service import Service
+
+PAGES = Path(__file__).parent.parent / "web"
+
+_RESOURCES = (
+    accounts,
+    projects,
+    members,
+    uploads,
+    scenes,
+    evaluation,
+    tiles,
+    leases,
+    labels,
+    rounds,
+    models,
+    jobs,
+)
+
+
+def bare_app() -> FastAPI:
+    """The routes alone, which is enough to describe them."""
+    app = FastAPI(
+        title="Tilewise",
+        version=version("tilewise"),
+        description="Get a token with `tilewise tokens create NAME`; send it as `Authorization: Bearer …`.",
+        docs_url=None,  # FastAPI's own pages load scripts from another host
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for resource in _RESOURCES:
+        app.include_router(resource.router, prefix="/api/v1", responses=failures.DOCUMENTED)
+    app.get("/healthz", tags=["service"])(health)
+    app.get("/docs", include_in_schema=False)(documentation)
+    return app
+
+
+def create_app(service: Service) -> FastAPI:
+    app = bare_app()
+    app.state.service = service
+    app.add_middleware(Guard, settings=service.settings)
+    failures.install(app)
+    app.frontend("/", directory=PAGES, fallback="index.html", check_dir=False)
+    return app
+
+
+def health(service: TheService) -> dict[str, str]:
+    """200 while the database answers. Labelling needs nothing else."""
+    with service.database.reading() as db:
+        db.execute(select(Project.id).limit(1))
+    return {"status": "ok"}
+
+
+def documentation() -> FileResponse:
+    return FileResponse(PAGES / "docs.html")

@@ -1,0 +1,66 @@
+"""From errors to responses. Every failure is {"detail": a sentence}."""
+
+import errno
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
+
+from tilewise import errors
+
+_STATUS: dict[type[Exception], int] = {
+    errors.NotSignedInError: 401,
+    errors.ForbiddenError: 403,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.TooLargeError: 413,
+    errors.InvalidInputError: 422,
+    errors.ThrottledError: 429,
+    errors.UnavailableError: 503,
+}
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Failure, "description": "Refused, with the cause."}
+}
+
+
+def install(app: FastAPI) -> None:
+    app.exception_handler(errors.TilewiseError)(_refused)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.exception_handler(OperationalError)(_database_away)
+    app.exception_handler(Exception)(_unexpected)
+
+
+def response_for(error: errors.TilewiseError) -> JSONResponse:
+    return _failure(next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), str(error))
+
+
+async def _refused(_request: Request, error: errors.TilewiseError) -> JSONResponse:
+    return response_for(error)
+
+
+async def _malformed(_request: Request, error: RequestValidationError) -> JSONResponse:
+    return _failure(422, errors.describe_faults(error.errors(), skip=1))
+
+
+async def _database_away(_request: Request, _error: OperationalError) -> JSONResponse:
+    return _failure(503, "The database did not answer or is out of space. Try again shortly.")
+
+
+async def _unexpected(_request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return _failure(507, "The server's disk is full. Ask its operator to free some space.")
+    return _failure(500, "The server failed unexpectedly. Its log has the cause.")
+
+
+def _failure(status: int, detail: str) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)

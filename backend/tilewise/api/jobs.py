@@ -1,0 +1,51 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+
+from tilewise.api.access import AsAdmin, AsAnalyst, PathId
+from tilewise.api.paging import Paging
+from tilewise.fields import Page
+from tilewise.jobs import queueing
+from tilewise.jobs.schemas import JobOut
+from tilewise.jobs.tables import Job, JobKind, JobState
+from tilewise.projects.lifecycle import get_owned
+
+router = APIRouter(prefix="/projects/{project_id}/jobs", tags=["jobs"])
+
+
+@router.get("")
+def list_jobs(
+    access: AsAnalyst,
+    paging: Paging,
+    state: Annotated[list[JobState] | None, Query()] = None,
+    kind: JobKind | None = None,
+) -> Page[JobOut]:
+    """Newest first."""
+    rows = select(Job).filter_by(project_id=access.project_id)
+    rows = rows.where(Job.state.in_(state)) if state else rows
+    rows = rows.filter_by(kind=kind) if kind else rows
+    with access.reading() as (db, _):
+        return paging.page(db, rows, JobOut.model_validate, newest_first=True)
+
+
+@router.get("/{job_id}")
+def get_job(access: AsAnalyst, job_id: PathId) -> JobOut:
+    with access.reading() as (db, project):
+        return JobOut.model_validate(get_owned(db, Job, job_id, project_id=project.id))
+
+
+@router.post("/{job_id}/retry")
+def retry_job(access: AsAdmin, job_id: PathId) -> JobOut:
+    with access.changing() as (db, project):
+        job = get_owned(db, Job, job_id, project_id=project.id)
+        queueing.retry(db, job=job)
+    return JobOut.model_validate(job)
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(access: AsAdmin, job_id: PathId) -> JobOut:
+    with access.changing() as (db, project):
+        job = get_owned(db, Job, job_id, project_id=project.id)
+        queueing.cancel(db, job=job)
+    return JobOut.model_validate(job)

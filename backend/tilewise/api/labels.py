@@ -1,0 +1,81 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from sqlalchemy import select
+from sqlalchemy.orm import selectinload
+
+from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer
+from tilewise.api.paging import Paging
+from tilewise.exchange import geojson, imports
+from tilewise.exchange.schemas import ImportIn
+from tilewise.fields import Id, Page
+from tilewise.jobs.schemas import JobOut
+from tilewise.labelling import labels, suggestions
+from tilewise.labelling.schemas import LabelIn, LabelOut, SuggestionsIn
+from tilewise.labelling.tables import Label
+from tilewise.loop import leasing
+from tilewise.loop.advance import advance
+from tilewise.loop.schemas import MAX_LEASES, SubmissionOut
+
+router = APIRouter(prefix="/projects/{project_id}", tags=["labelling"])
+
+
+class GeoJsonResponse(StreamingResponse):
+    media_type = "application/geo+json"
+
+
+@router.post("/labels")
+def submit_label(
+    access: AsAnalyst,
+    request: LabelIn,
+    lease: Annotated[
+        int, Query(ge=0, le=MAX_LEASES, description="Also top the caller's leases up to this.")
+    ] = 0,
+) -> SubmissionOut:
+    """Store a label. It is committed before the answer, and safe to send again."""
+    user_id, lifetime = access.user_id, access.service.settings.lease_lifetime
+    with access.locked() as (db, project):
+        label = labels.submit(db, project=project, user_id=user_id, role=access.role, request=request)
+        leasing.extend(db, project=project, user_id=user_id, lifetime=lifetime)
+        queue = None
+        if lease:
+            queue = leasing.top_up(db, project=project, user_id=user_id, count=lease, lifetime=lifetime)
+        else:
+            advance(db, project)
+        return SubmissionOut(label=LabelOut.model_validate(label), queue=queue)
+
+
+@router.get("/labels")
+def list_labels(
+    access: AsReviewer, paging: Paging, tile_id: Annotated[Id | None, Query()] = None
+) -> Page[LabelOut]:
+    """Every revision and conflict, oldest first."""
+    rows = select(Label).filter_by(project_id=access.project_id).options(selectinload(Label.edits))
+    with access.reading() as (db, _):
+        return paging.page(db, rows.filter_by(tile_id=tile_id) if tile_id else rows, LabelOut.model_validate)
+
+
+@router.get("/labels.geojson", response_class=GeoJsonResponse)
+def export_geojson(access: AsReviewer, layer: geojson.Layer | None = None) -> GeoJsonResponse:
+    """The labels as they stand. By default the layer is `objects` for objects and `tiles` for change."""
+    return GeoJsonResponse(
+        geojson.export(access.service.database, project_id=access.project_id, layer=layer),
+        headers={"Content-Disposition": f'attachment; filename="project-{access.project_id}-labels.geojson"'},
+    )
+
+
+@router.post("/imports", status_code=202)
+def import_labels(access: AsAdmin, request: ImportIn) -> JobOut:
+    """Label whole scenes from uploaded files. The job's result says what matched, what did not, and why."""
+    with access.changing() as (db, project):
+        return JobOut.model_validate(
+            imports.request(db, project=project, user_id=access.user_id, request=request)
+        )
+
+
+@router.post("/suggestions", status_code=202)
+def suggest_labels(access: AsAdmin, request: SuggestionsIn) -> JobOut:
+    """For change: label the queue's next tiles by their grey difference. These labels are machine-made."""
+    with access.changing() as (db, project):
+        return JobOut.model_validate(suggestions.request(db, project=project, request=request))

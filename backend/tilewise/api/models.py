@@ -1,0 +1,45 @@
+from fastapi import APIRouter
+from sqlalchemy import select
+
+from tilewise.api.access import AsAdmin, AsAnalyst
+from tilewise.api.paging import Paging
+from tilewise.fields import Page
+from tilewise.loop import status
+from tilewise.loop.advance import advance
+from tilewise.loop.schemas import StatusOut
+from tilewise.models import registry
+from tilewise.models.schemas import ModelOut, RollbackIn
+from tilewise.models.tables import Model
+from tilewise.projects.lifecycle import get_owned, request_training
+
+router = APIRouter(prefix="/projects/{project_id}", tags=["models"])
+
+
+@router.get("/models")
+def list_models(access: AsAnalyst, paging: Paging) -> Page[ModelOut]:
+    with access.reading() as (db, project):
+        return paging.page(db, select(Model).filter_by(project_id=project.id), ModelOut.model_validate)
+
+
+@router.post("/trainings", status_code=202)
+def train_now(access: AsAdmin) -> StatusOut:
+    """Train now, or after the training that is running. The status says `working` until all is done."""
+    with access.locked() as (db, project):
+        request_training(project, trigger="by hand")
+        advance(db, project)
+        return status.status(db, project=project)
+
+
+@router.put("/rollback")
+def roll_back(access: AsAdmin, request: RollbackIn) -> ModelOut:
+    """Make a model live, and keep it so until the rollback is released. Training goes on from it."""
+    with access.changing() as (db, project):
+        model = get_owned(db, Model, request.model_id, project_id=project.id)
+        registry.roll_back(db, project=project, model=model)
+    return ModelOut.model_validate(model)
+
+
+@router.delete("/rollback", status_code=204)
+def release_rollback(access: AsAdmin) -> None:
+    with access.changing() as (db, project):
+        registry.release(db, project=project)

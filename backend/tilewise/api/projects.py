@@ -1,0 +1,68 @@
+from fastapi import APIRouter
+
+from tilewise.api.access import AsAdmin, AsAnalyst, SignedIn, SiteAdmin, TheService
+from tilewise.loop import status
+from tilewise.loop.advance import advance
+from tilewise.loop.schemas import BudgetOut, StatusOut
+from tilewise.projects import lifecycle, members, schedules
+from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ProjectOut, ScheduleIn, ScheduleOut
+
+router = APIRouter(prefix="/projects", tags=["projects"])
+
+
+@router.post("", status_code=201)
+def create_project(request: ProjectIn, _admin: SiteAdmin, service: TheService) -> ProjectOut:
+    with service.transaction() as db:
+        return lifecycle.describe(lifecycle.create(db, request=request), role="admin")
+
+
+@router.get("")
+def list_projects(user: SignedIn, service: TheService) -> list[ProjectOut]:
+    """Those that the caller has a role in."""
+    with service.database.reading() as db:
+        return [
+            lifecycle.describe(project, role=role)
+            for project, role in members.visible_projects(db, user=user)
+        ]
+
+
+@router.get("/{project_id}")
+def get_project(access: AsAnalyst) -> ProjectOut:
+    with access.reading() as (_, project):
+        return lifecycle.describe(project, role=access.role)
+
+
+@router.patch("/{project_id}")
+def change_project(access: AsAdmin, request: ProjectChange) -> ProjectOut:
+    with access.changing() as (db, project):
+        lifecycle.change(db, project=project, request=request)
+    return lifecycle.describe(project, role=access.role)
+
+
+@router.get("/{project_id}/status")
+def get_status(access: AsAnalyst) -> StatusOut:
+    """What the loop is doing, with the budget, the open round and the live model."""
+    with access.reading() as (db, project):
+        return status.status(db, project=project)
+
+
+@router.put("/{project_id}/budget")
+def set_budget(access: AsAdmin, budget: BudgetIn) -> BudgetOut:
+    """Set how many tiles may be labelled, and how many make a round."""
+    with access.locked() as (db, project):
+        lifecycle.set_budget(project, budget=budget)
+        return status.budget(db, project, leased=advance(db, project).situation.leased)
+
+
+@router.put("/{project_id}/schedule")
+def set_schedule(access: AsAdmin, schedule: ScheduleIn) -> ScheduleOut:
+    """Retrain by the clock, as well as after each round."""
+    with access.changing() as (_, project):
+        schedules.set_schedule(project, schedule=schedule)
+    return ScheduleOut.model_validate(project)
+
+
+@router.delete("/{project_id}/schedule", status_code=204)
+def clear_schedule(access: AsAdmin) -> None:
+    with access.changing() as (_, project):
+        schedules.clear_schedule(project)

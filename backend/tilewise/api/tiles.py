@@ -1,0 +1,50 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+
+from tilewise.api.access import AsAnalyst, PathId
+from tilewise.api.paging import Paging
+from tilewise.fields import Id, Page
+from tilewise.imagery.schemas import TileOut
+from tilewise.imagery.tables import Tile, TileRole, TileState
+from tilewise.loop import leasing
+from tilewise.loop.schemas import TileView
+from tilewise.models import scans
+from tilewise.projects.lifecycle import get_owned
+
+router = APIRouter(prefix="/projects/{project_id}/tiles", tags=["tiles"])
+
+
+@router.get("")
+def list_tiles(
+    access: AsAnalyst,
+    paging: Paging,
+    scene_id: Annotated[Id | None, Query()] = None,
+    role: TileRole | None = None,
+    state: TileState | None = None,
+) -> Page[TileOut]:
+    wanted = {"project_id": access.project_id, "scene_id": scene_id, "role": role, "state": state}
+    with access.reading() as (db, _):
+        rows = select(Tile).filter_by(**{column: value for column, value in wanted.items() if value})
+        return paging.page(db, rows, TileOut.model_validate)
+
+
+@router.get("/{tile_id}")
+def get_tile(access: AsAnalyst, tile_id: PathId) -> TileView:
+    """Any tile can be viewed and labelled, with or without a lease."""
+    with access.reading() as (db, project):
+        return leasing.view_tile(
+            db, project=project, tile=get_owned(db, Tile, tile_id, project_id=project.id)
+        )
+
+
+@router.get("/{tile_id}/similar")
+def list_similar_tiles(
+    access: AsAnalyst, tile_id: PathId, count: Annotated[int, Query(ge=1, le=100)] = 12
+) -> list[TileOut]:
+    """More like this: the unlabelled pool tiles that look most alike to the live model, nearest first."""
+    with access.reading() as (db, project):
+        tile = get_owned(db, Tile, tile_id, project_id=project.id)
+        alike = scans.similar_tiles(db, access.service.files, project=project, tile=tile, count=count)
+        return [TileOut.model_validate(other) for other in alike]

@@ -1,0 +1,120 @@
+"""Transactions on SQLite or Postgres."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal
+
+from sqlalchemy import (
+    JSON,
+    URL,
+    Connection,
+    DateTime,
+    Dialect,
+    MetaData,
+    String,
+    TypeDecorator,
+    create_engine,
+    event,
+    make_url,
+)
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from tilewise.errors import UnavailableError
+from tilewise.settings import Settings
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones, so moments go in and come out as UTC."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        datetime: UtcDateTime,
+        Literal: String,
+        list[str]: JSON,
+        list[int]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
+    }
+
+
+class Row(Base):
+    __abstract__ = True
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        url = make_url(
+            settings.database_url or URL.create("sqlite", database=str(settings.data / "tilewise.db"))
+        )
+        self._writer_turn: AbstractContextManager[object]
+        if url.get_backend_name() == "sqlite":
+            self.engine = create_engine(url, connect_args={"timeout": 60}, pool_size=10, max_overflow=-1)
+            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+            self._reader = self.engine.execution_options(read_only=True)
+            # SQLite makes waiting writers poll; threads of one process queue here instead.
+            self._writer_turn = threading.Lock()
+        else:
+            url = url.set(drivername="postgresql+psycopg")
+            self.engine = create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=10)
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._writer_turn = nullcontext()
+
+    def reachable(self) -> Connection:
+        """A connection, or an error for whoever is starting the service."""
+        try:
+            return self.engine.connect()
+        except DatabaseError as error:
+            cause = str(error.orig).splitlines()[0]
+            raise UnavailableError(
+                f"The database {self.engine.url.set(query={})} cannot be opened: {cause}"
+            ) from error
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One consistent snapshot, which blocks no writer."""
+        with Session(self._reader) as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A transaction that commits when the block ends, or rolls back if it raises."""
+        with self._writer_turn, Session(self.engine, expire_on_commit=False) as db, db.begin():
+            yield db
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # _begin_sqlite starts transactions, not the driver
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    read_only = connection.get_execution_options().get("read_only")
+    connection.exec_driver_sql("BEGIN" if read_only else "BEGIN IMMEDIATE")

@@ -1,0 +1,1 @@
+"""Choosing the ground and the tiles that models are scored on."""

@@ -1,0 +1,1 @@
+"""Uploads, scenes and tiles."""

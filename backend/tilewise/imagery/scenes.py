@@ -1,0 +1,126 @@
+"""Adding scenes, and showing them."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import or_, select
+from sqlalchemy.orm import Session
+
+from tilewise.errors import ConflictError, InvalidInputError, NotFoundError
+from tilewise.files import FileStore, new_key
+from tilewise.imagery import ground, tiles, uploads
+from tilewise.imagery.schemas import SceneIn, SceneOut, SceneView
+from tilewise.imagery.tables import Scene
+from tilewise.jobs.queueing import enqueue
+from tilewise.projects.tables import Project
+from tilewise.raster.display import render_block, top_level
+from tilewise.raster.ingest import IngestedScene
+from tilewise.raster.inspection import inspect_pair, inspect_raster
+from tilewise.raster.source import Source
+
+
+def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
+    """Refuse at once what a worker would refuse from the header alone."""
+    if project.kind == "objects" and len(sources) != 1:
+        raise InvalidInputError("A scene of an objects project is one raster. Give one upload.")
+    if project.kind == "change" and len(sources) != 2:
+        raise InvalidInputError(
+            "A scene of a change project is a pair. Give two uploads: before, then after."
+        )
+    if project.kind == "change":
+        inspect_pair(*sources)
+    else:
+        inspect_raster(*sources)
+
+
+def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool]:
+    """The scene, and whether it is new: adding the same content again changes nothing."""
+    files = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
+    name = request.name or files[-1].name
+    content_hash = hashlib.sha256("".join(upload.sha256 for upload in files).encode()).hexdigest()
+    alike = or_(Scene.name == name, Scene.content_hash == content_hash)
+    earlier = db.scalars(select(Scene).where(Scene.project_id == project.id, alike)).all()
+    kept = [scene for scene in earlier if scene.state != "failed"]
+    if same := next((scene for scene in kept if scene.content_hash == content_hash), None):
+        return same, False
+    if kept:
+        raise ConflictError(f"Another scene is already named {name}. Give this one another name.")
+    for failed in earlier:
+        db.delete(failed)
+
+    job = enqueue(
+        db, project_id=project.id, kind="ingest", subject=name, arguments={"uploads": request.uploads}
+    )
+    uploads.give_to(job, files)
+    scene = Scene(
+        **request.model_dump(include={"role", "site", "acquired_at"}),
+        project_id=project.id,
+        name=name,
+        key=new_key(),
+        content_hash=content_hash,
+        dates=len(files),
+        job=job,
+    )
+    db.add(scene)
+    db.flush()
+    ground.follow_site(db, project=project, scene=scene)
+    return scene, True
+
+
+def store_ingested(db: Session, *, project: Project, scene: Scene, ingested: IngestedScene) -> None:
+    scene.description = ingested.description.model_dump(mode="json")
+    scene.acquired_at = scene.acquired_at or ingested.description.acquired
+    ground.place(db, project=project, scene=scene)
+    tiles.create(
+        db, scene=scene, grid=ingested.tiles, roles=ground.tile_roles(db, scene, ingested.tiles.windows)
+    )
+    project.ranking_stale = project.ranking_stale or scene.pool_tiles > 0
+
+
+def raster_paths(files: FileStore, scene: Scene) -> list[Path]:
+    return [files.path(key) for key in scene.raster_keys]
+
+
+def describe(scene: Scene) -> SceneOut:
+    description = scene.raster if scene.description else None
+    return SceneOut(
+        id=scene.id,
+        name=scene.name,
+        role=scene.role,
+        site=scene.site,
+        acquired_at=scene.acquired_at,
+        state=scene.state,
+        error=(scene.job.error or "Its ingest was cancelled.") if scene.state == "failed" else None,
+        job_id=scene.job_id,
+        width=description.width if description else None,
+        height=description.height if description else None,
+        georeferenced=description.georeferenced if description else None,
+        tiles=scene.tile_count,
+        blocks=scene.blocks,
+    )
+
+
+def view(scene: Scene) -> SceneView:
+    description = scene.raster
+    images = f"/api/v1/projects/{scene.project_id}/scenes/{scene.id}/images"
+    return SceneView(
+        id=scene.id,
+        name=scene.name,
+        width=description.width,
+        height=description.height,
+        metres_per_pixel=description.metres_per_pixel,
+        levels=top_level(description.width, description.height) + 1,
+        # Browsers keep images for good, and another data folder on the same port repeats the ids.
+        images=[
+            f"{images}/{date}/{{level}}/{{column}}/{{row}}.png?v={scene.key[:8]}"
+            for date in range(scene.dates)
+        ],
+    )
+
+
+def render(files: FileStore, scene: Scene, *, date: int, level: int, column: int, row: int) -> bytes:
+    if date >= scene.dates:
+        raise NotFoundError(f"{scene.name} has no date {date}.")
+    path = raster_paths(files, scene)[date]
+    return render_block(path, scene.raster, date=date, level=level, column=column, row=row)

@@ -1,0 +1,58 @@
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from tilewise.database import now
+from tilewise.projects.tables import ProjectRow
+
+JobKind = Literal["ingest", "import", "suggest", "train", "rank", "sample"]
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Queue = Literal["data", "model"]
+
+ACTIVE: tuple[JobState, ...] = ("queued", "running")
+STOPPED: tuple[JobState, ...] = ("failed", "cancelled")
+QUEUE_OF: dict[JobKind, Queue] = {
+    "ingest": "data",
+    "import": "data",
+    "suggest": "data",
+    "train": "model",
+    "rank": "model",
+    "sample": "model",
+}
+
+_ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
+
+
+class Job(ProjectRow):
+    __tablename__ = "jobs"
+    __table_args__ = (
+        Index(None, "state", "project_id", "kind"),
+        Index(None, "project_id", "kind", "id"),
+        Index(
+            "uq_jobs_one_of_each_model_job",
+            "project_id",
+            "kind",
+            unique=True,
+            sqlite_where=_ACTIVE_MODEL_WORK,
+            postgresql_where=_ACTIVE_MODEL_WORK,
+        ),
+    )
+
+    kind: Mapped[JobKind]
+    subject: Mapped[str]
+    arguments: Mapped[dict[str, Any]]
+    state: Mapped[JobState] = mapped_column(default="queued")
+    # Rises with each claim, and fences earlier attempts off.
+    attempt: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    # A count, not a time, so that neither a sleep nor a host's wrong clock looks like silence.
+    heartbeats: Mapped[int] = mapped_column(default=0)
+    stage: Mapped[str] = mapped_column(default="")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[str | None]
+    result: Mapped[dict[str, Any] | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]

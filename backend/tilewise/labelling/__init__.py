@@ -1,0 +1,1 @@
+"""Labels, and the objects that they add, change and remove."""

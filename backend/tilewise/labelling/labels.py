@@ -1,0 +1,125 @@
+"""Storing labels. Whatever is well formed is stored; what cannot apply is kept as a conflict."""
+
+from sqlalchemy import and_, exists, select
+from sqlalchemy.orm import Session
+
+from tilewise.errors import ConflictError, InvalidInputError
+from tilewise.imagery.tables import Scene, Tile
+from tilewise.labelling.objects import apply_edits
+from tilewise.labelling.precedence import outranks
+from tilewise.labelling.schemas import LabelIn
+from tilewise.labelling.tables import Answer, Conflict, Edit, Label, LabelSource
+from tilewise.projects.lifecycle import get_owned, request_training
+from tilewise.projects.tables import Kind, Project, Role
+from tilewise.raster.outlines import parse_outline
+from tilewise.rounds import queue
+from tilewise.rounds.lifecycle import current_round
+
+IS_CURRENT = and_(Label.tile_id == Tile.id, Label.revision == Tile.revision)
+
+_ANSWERS: dict[Kind, tuple[Answer, ...]] = {
+    "objects": ("outlined", "skipped"),
+    "change": ("changed", "unchanged", "skipped"),
+}
+
+
+def submit(db: Session, *, project: Project, user_id: int, role: Role, request: LabelIn) -> Label:
+    """Needs no lease and no budget: those limit what is handed out, never what is saved."""
+    if stored := db.scalar(select(Label).filter_by(project_id=project.id, client_id=request.id)):
+        if (stored.tile_id, stored.user_id, stored.answer) != (request.tile_id, user_id, request.answer):
+            raise ConflictError(f"The id {request.id} belongs to a different label. Make a new id for each.")
+        return stored
+
+    tile = get_owned(db, Tile, request.tile_id, project_id=project.id)
+    classes = request.classes or project.classes
+    _check_fits(project, request, classes)
+    current = current_label(db, tile=tile)
+    label = Label(
+        **request.model_dump(include={"answer", "skip_reason", "seconds", "based_on"}),
+        client_id=request.id,
+        user_id=user_id,
+        source=_source(role, user_id, current),
+        classes=classes,
+        edits=_parse_edits(db, tile, request),
+    )
+    if tile.role == "pool" and not tile.answered and request.answer != "skipped":
+        _spend(db, project, label)
+    record(db, tile=tile, label=label, current=current)
+    queue.withdraw(db, tile_id=tile.id)
+    if tile.sample_position is not None and not db.scalar(
+        select(exists().where(queue.awaits_sample(project.id)))
+    ):
+        request_training(project, trigger="evaluation labels")
+    return label
+
+
+def record(db: Session, *, tile: Tile, label: Label, current: Label | None) -> None:
+    """Append a label to its tile. The caller holds the project's lock."""
+    label.project_id, label.tile_id = tile.project_id, tile.id
+    label.conflict = _conflict(tile, label, current)
+    if label.applied:
+        label.revision = tile.revision = tile.revision + 1
+        tile.state = "skipped" if label.answer == "skipped" else "labelled"
+        tile.answered = tile.answered or label.answer != "skipped"
+    db.add(label)
+    apply_edits(db, scene_id=tile.scene_id, label=label)
+
+
+def current_label(db: Session, *, tile: Tile) -> Label | None:
+    if tile.revision == 0:
+        return None
+    return db.scalar(select(Label).filter_by(tile_id=tile.id, revision=tile.revision))
+
+
+def check_class(project: Project, name: str) -> None:
+    if name not in project.classes:
+        raise InvalidInputError(
+            f"This project has no class {name}. Its classes are {', '.join(project.classes)}."
+        )
+
+
+def _conflict(tile: Tile, label: Label, current: Label | None) -> Conflict | None:
+    if current is None or not tile.answered:
+        return None  # a tile that was only skipped has no answer to protect
+    if label.based_on != tile.revision:
+        return "stale"
+    return "outranked" if outranks(current.source, label.source) else None
+
+
+def _source(role: Role, user_id: int, current: Label | None) -> LabelSource:
+    """A reviewer who works through the queue is an analyst; one who corrects someone else's answer is not."""
+    if role == "analyst" or current is None or (current.answer == "skipped" and current.source != "reviewer"):
+        return "analyst"
+    return "analyst" if (current.user_id, current.source) == (user_id, "analyst") else "reviewer"
+
+
+def _spend(db: Session, project: Project, label: Label) -> None:
+    label.spent = True
+    project.spent += 1
+    if open_round := current_round(db, project_id=project.id):
+        label.round_id = open_round.id
+        open_round.labelled += 1
+
+
+def _check_fits(project: Project, request: LabelIn, classes: list[str]) -> None:
+    if request.answer not in _ANSWERS[project.kind]:
+        answers = ", ".join(_ANSWERS[project.kind])
+        raise InvalidInputError(
+            f"'{request.answer}' is no answer in a project for {project.kind}. Use one of {answers}."
+        )
+    for name in (*classes, *(edit.class_name for edit in request.edits)):
+        check_class(project, name)
+
+
+def _parse_edits(db: Session, tile: Tile, request: LabelIn) -> list[Edit]:
+    if not request.edits:
+        return []
+    scene = db.get_one(Scene, tile.scene_id).raster
+    edits = [Edit(**edit.model_dump(exclude={"outline"})) for edit in request.edits]
+    for number, (edit, sent) in enumerate(zip(edits, request.edits, strict=True), start=1):
+        if sent.outline is not None:
+            try:
+                edit.outline = parse_outline(sent.outline, width=scene.width, height=scene.height)
+            except InvalidInputError as error:
+                raise type(error)(f"Edit {number}: {error}") from error
+    return edits

@@ -1,0 +1,88 @@
+"""Applying a label's edits to its scene's objects."""
+
+from collections.abc import Sequence
+
+from shapely import MultiPolygon
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from tilewise.imagery.tables import Tile
+from tilewise.labelling.precedence import outranks
+from tilewise.labelling.tables import Edit, Label, Outcome, SceneObject
+from tilewise.raster.outlines import polygonal
+
+DUPLICATE_OVERLAP = 0.5
+"""Two outlines are of one object when more than this share of the smaller lies in the other."""
+
+
+def in_scene(scene_id: int) -> Select[SceneObject]:
+    return select(SceneObject).filter_by(scene_id=scene_id, removed=False).order_by(SceneObject.id)
+
+
+def around(db: Session, *, tile: Tile) -> Sequence[SceneObject]:
+    """The objects of the tile and of its neighbours, which the analyst sees as already drawn."""
+    margin = max(tile.width, tile.height, 256)
+    bounds = (tile.x - margin, tile.y - margin, tile.x + tile.width + margin, tile.y + tile.height + margin)
+    return db.scalars(_reaching_into(tile.scene_id, *bounds)).all()
+
+
+def apply_edits(db: Session, *, scene_id: int, label: Label) -> None:
+    """An edit of an object that changed after it was shown is kept as a conflict; the others still apply."""
+    for edit in label.edits:
+        edit.outcome = "conflict"
+    if label.applied:
+        for edit in label.edits:
+            edit.outcome = _apply(db, scene_id=scene_id, label=label, edit=edit)
+
+
+def _apply(db: Session, *, scene_id: int, label: Label, edit: Edit) -> Outcome:
+    existing = db.get(SceneObject, (scene_id, edit.object_id))
+    if existing is not None:
+        if existing.revision != edit.based_on or outranks(existing.source, label.source):
+            return "conflict"
+        existing.class_name = edit.class_name
+        _revise(existing, label=label, outline=edit.outline)
+        return "removed" if edit.outline is None else "changed"
+    if edit.based_on != 0 or edit.outline is None:
+        return "conflict"
+    if duplicate := _find_duplicate(db, scene_id=scene_id, label=label, edit=edit):
+        edit.merged_into = duplicate.id
+        if not outranks(duplicate.source, label.source):
+            # Analysts on two sides of a tile's edge may each have drawn only their part.
+            _revise(duplicate, label=label, outline=polygonal(duplicate.outline.union(edit.outline)))
+        return "merged"
+    added = SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
+    _revise(added, label=label, outline=edit.outline)
+    db.add(added)
+    return "added"
+
+
+def _find_duplicate(db: Session, *, scene_id: int, label: Label, edit: Edit) -> SceneObject | None:
+    outline: MultiPolygon = edit.outline
+    nearby = _reaching_into(scene_id, *outline.bounds).filter_by(class_name=edit.class_name)
+    # What one label, or one file, lists as separate objects stays separate.
+    nearby = nearby.where(SceneObject.id.not_in([other.object_id for other in label.edits]))
+    if label.source == "import":
+        nearby = nearby.where(SceneObject.source != "import")
+
+    def overlap(other: SceneObject) -> float:
+        return float(outline.intersection(other.outline).area / min(outline.area, other.outline.area))
+
+    closest = max(db.scalars(nearby), key=overlap, default=None)
+    return closest if closest and overlap(closest) > DUPLICATE_OVERLAP else None
+
+
+def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None) -> None:
+    target.revision += 1
+    target.label, target.source, target.removed = label, label.source, outline is None
+    if outline is not None:
+        target.outline = outline
+        target.left, target.top, target.right, target.bottom = outline.bounds
+
+
+def _reaching_into(
+    scene_id: int, left: float, top: float, right: float, bottom: float
+) -> Select[SceneObject]:
+    return in_scene(scene_id).where(
+        SceneObject.right > left, SceneObject.left < right, SceneObject.bottom > top, SceneObject.top < bottom
+    )

@@ -1,0 +1,100 @@
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+import shapely
+from shapely import MultiPolygon
+from sqlalchemy import Dialect, ForeignKey, Index, LargeBinary, TypeDecorator, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from tilewise.database import Base, Row, now
+from tilewise.projects.tables import ProjectRow
+
+Answer = Literal["outlined", "changed", "unchanged", "skipped"]
+SkipReason = Literal["unsure", "cloud", "no_data", "misaligned"]
+LabelSource = Literal["machine", "import", "analyst", "reviewer"]  # weakest first
+Conflict = Literal["stale", "outranked"]
+Outcome = Literal["added", "changed", "removed", "merged", "conflict"]
+
+
+class StoredOutline(TypeDecorator[MultiPolygon]):
+    """Scene pixels, as WKB."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: MultiPolygon | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else bytes(shapely.to_wkb(value))
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> MultiPolygon | None:
+        return shapely.from_wkb(value)
+
+
+class Label(ProjectRow):
+    """Never changed or deleted. A tile's current label is the one with the tile's revision."""
+
+    __tablename__ = "labels"
+    __table_args__ = (
+        UniqueConstraint("project_id", "client_id"),
+        UniqueConstraint("tile_id", "revision"),
+        Index(None, "project_id", "id"),
+    )
+
+    client_id: Mapped[UUID]
+    tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"))
+    # None for what the service made itself.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    source: Mapped[LabelSource]
+    answer: Mapped[Answer]
+    skip_reason: Mapped[SkipReason | None]
+    classes: Mapped[list[str]]
+    seconds: Mapped[float | None]
+    based_on: Mapped[int]
+    # A conflict has no revision.
+    revision: Mapped[int | None]
+    conflict: Mapped[Conflict | None]
+    spent: Mapped[bool] = mapped_column(default=False)
+    round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    edits: Mapped[list["Edit"]] = relationship(order_by="Edit.id")
+
+    @property
+    def applied(self) -> bool:
+        return self.conflict is None
+
+
+class Edit(Row):
+    """What a label asked for one object, as it was sent, and what came of it. Never changed or deleted."""
+
+    __tablename__ = "edits"
+
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"), index=True)
+    object_id: Mapped[UUID]
+    based_on: Mapped[int]
+    class_name: Mapped[str]
+    # None asks for removal.
+    outline: Mapped[MultiPolygon | None] = mapped_column(StoredOutline)
+    outcome: Mapped[Outcome]
+    merged_into: Mapped[UUID | None]
+
+
+class SceneObject(Base):
+    """An object as the edits so far leave it. It belongs to its scene, not to a tile."""
+
+    __tablename__ = "objects"
+
+    scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"), primary_key=True)
+    id: Mapped[UUID] = mapped_column(primary_key=True)
+    revision: Mapped[int]
+    class_name: Mapped[str]
+    outline: Mapped[MultiPolygon] = mapped_column(StoredOutline)
+    removed: Mapped[bool]
+    left: Mapped[float]
+    top: Mapped[float]
+    right: Mapped[float]
+    bottom: Mapped[float]
+    source: Mapped[LabelSource]
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"))
+
+    label: Mapped[Label] = relationship()

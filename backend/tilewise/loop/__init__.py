@@ -1,0 +1,1 @@
+"""What moves a project from round to round."""

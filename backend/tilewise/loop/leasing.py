@@ -1,0 +1,96 @@
+"""Handing tiles to analysts. The caller holds the project's lock, which is what keeps the sums true."""
+
+from datetime import timedelta
+
+from sqlalchemy import Select, delete, select, update
+from sqlalchemy.orm import Session, joinedload
+
+from tilewise.database import now
+from tilewise.errors import NotFoundError
+from tilewise.imagery import scenes
+from tilewise.imagery.schemas import TileOut
+from tilewise.imagery.tables import Scene, Tile
+from tilewise.labelling import objects
+from tilewise.labelling.schemas import ObjectOut
+from tilewise.loop import policy
+from tilewise.loop.advance import advance
+from tilewise.loop.schemas import LeaseOut, QueueOut, TileView, Waiting
+from tilewise.projects.tables import Project
+from tilewise.rounds.queue import recall_prefetched, unleased_entries, unleased_sample
+from tilewise.rounds.schemas import RoundOut
+from tilewise.rounds.tables import Lease, QueueEntry
+
+EVALUATION_REASON = "This tile measures the model, and spends no budget."
+
+
+def top_up(db: Session, *, project: Project, user_id: int, count: int, lifetime: timedelta) -> QueueOut:
+    """Advance the project, then lease tiles until the analyst holds `count`, as far as the policy allows."""
+    open_round, situation = advance(db, project)
+    held = list(db.scalars(_held_by(project, user_id)))
+    missing = count - len(held)
+    offers: list[Lease] = []
+    if missing > 0 and situation.unleased_in_sample:
+        sampled = db.scalars(unleased_sample(project.id).order_by(Tile.sample_position).limit(missing))
+        offers += [Lease(tile_id=tile_id, reason=EVALUATION_REASON, spends=False) for tile_id in sampled]
+    if (spendable := min(missing - len(offers), policy.leasable(situation))) > 0:
+        ranked = db.scalars(unleased_entries(project.id).order_by(QueueEntry.position).limit(spendable))
+        offers += [Lease(tile_id=entry.tile_id, reason=entry.reason, spends=True) for entry in ranked]
+    ran_out = sum(offer.spends for offer in offers) < spendable
+    if not held and not offers:
+        recalled = recall_prefetched(db, project_id=project.id, count=1, only_spending=False)
+        offers = [Lease(tile_id=old.tile_id, reason=old.reason, spends=old.spends) for old in recalled]
+
+    for lease in offers:
+        lease.project_id, lease.user_id = project.id, user_id
+        lease.prefetched, lease.expires_at = True, now() + lifetime
+    db.add_all(offers)
+    held += offers
+    if held and held[0].prefetched:
+        held[0].prefetched, held[0].expires_at = False, now() + lifetime
+    db.flush()
+    if ran_out:
+        situation = advance(db, project).situation
+
+    state = policy.state(situation)
+    return QueueOut(
+        leases=[_describe(db, project, lease) for lease in held],
+        round=RoundOut.model_validate(open_round) if open_round else None,
+        waiting=None if held else Waiting(state=state, message=policy.EXPLANATIONS[state]),
+    )
+
+
+def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetime: timedelta) -> None:
+    """The analyst is at work on this tile, so it can no longer go to another."""
+    lease = db.scalar(_held_by(project, user_id).where(Lease.id == lease_id, Lease.expires_at >= now()))
+    if lease is None:
+        raise NotFoundError(f"Lease {lease_id} has ended. A label for its tile will still be stored.")
+    lease.prefetched = False
+    extend(db, project=project, user_id=user_id, lifetime=lifetime)
+
+
+def extend(db: Session, *, project: Project, user_id: int, lifetime: timedelta) -> None:
+    running = update(Lease).filter_by(project_id=project.id, user_id=user_id).where(Lease.expires_at >= now())
+    db.execute(running.values(expires_at=now() + lifetime))
+
+
+def release(db: Session, *, project: Project, user_id: int) -> None:
+    db.execute(delete(Lease).filter_by(project_id=project.id, user_id=user_id))
+
+
+def view_tile(db: Session, *, project: Project, tile: Tile) -> TileView:
+    drawn = objects.around(db, tile=tile) if project.kind == "objects" else []
+    return TileView(
+        tile=TileOut.model_validate(tile),
+        scene=scenes.view(db.get_one(Scene, tile.scene_id)),
+        objects=[ObjectOut.model_validate(one) for one in drawn],
+    )
+
+
+def _held_by(project: Project, user_id: int) -> Select[Lease]:
+    held = select(Lease).filter_by(project_id=project.id, user_id=user_id)
+    return held.options(joinedload(Lease.tile)).order_by(Lease.prefetched, Lease.id)
+
+
+def _describe(db: Session, project: Project, lease: Lease) -> LeaseOut:
+    view = view_tile(db, project=project, tile=lease.tile)
+    return LeaseOut(**dict(view), id=lease.id, reason=lease.reason, expires_at=lease.expires_at)

@@ -1,0 +1,88 @@
+from datetime import datetime
+
+from pydantic import Field
+
+from tilewise.fields import Input, Output
+from tilewise.imagery.schemas import SceneView, TileOut
+from tilewise.labelling.schemas import LabelOut, ObjectOut
+from tilewise.loop.policy import State
+from tilewise.models.schemas import ModelOut
+from tilewise.rounds.schemas import RoundOut
+
+MAX_LEASES = 32
+
+
+class LeaseIn(Input):
+    count: int = Field(
+        default=1, ge=1, le=MAX_LEASES, description="How many to hold, those held already included."
+    )
+
+
+class TileView(Output):
+    """All that is needed to show a tile and label it."""
+
+    tile: TileOut
+    scene: SceneView
+    objects: list[ObjectOut] = Field(description="Those already drawn in and around the tile.")
+
+
+class LeaseOut(TileView):
+    id: int
+    reason: str = Field(description="Why this tile was chosen.")
+    expires_at: datetime
+
+
+class Waiting(Output):
+    state: State
+    message: str
+
+
+class QueueOut(Output):
+    leases: list[LeaseOut] = Field(
+        description="The first is active; the rest are prefetched and may be recalled."
+    )
+    round: RoundOut | None
+    waiting: Waiting | None = Field(description="Why there is no tile, when there is none.")
+
+
+class SubmissionOut(Output):
+    label: LabelOut
+    queue: QueueOut | None = Field(description="If leases were asked for.")
+
+
+class BudgetOut(Output):
+    total: int
+    batch: int
+    target_f1: float | None
+    spent: int
+    leased: int
+    remaining: int = Field(description="Neither spent nor leased.")
+    over: int = Field(description="How far late or browsed labels have gone past the total.")
+    skips: int
+    corrections: int
+    imports: int = Field(description="Imported labels of pool tiles.")
+    suggestions: int = Field(description="Machine-made labels that nobody has corrected.")
+    evaluation: int = Field(description="Labelled evaluation tiles.")
+    conflicts: int
+
+
+class SceneCounts(Output):
+    pool: int
+    evaluation: int
+    ingesting: int
+    failed: int
+
+
+class TileCounts(Output):
+    pool: int
+    evaluation: int
+
+
+class StatusOut(Waiting):
+    working: bool = Field(description="Whether any job is queued or running.")
+    budget: BudgetOut
+    round: RoundOut | None
+    model: ModelOut | None = Field(description="The live model.")
+    model_held: bool = Field(description="Whether a rollback keeps new models from going live.")
+    scenes: SceneCounts
+    tiles: TileCounts

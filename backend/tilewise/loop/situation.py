@@ -1,0 +1,67 @@
+"""Reads the facts that the policy decides on, in one query."""
+
+from typing import Any
+
+from sqlalchemy import Exists, Select, bindparam, exists, func, select
+from sqlalchemy.orm import Session
+
+from tilewise.imagery.tables import Tile
+from tilewise.jobs.tables import ACTIVE, STOPPED, Job, JobKind
+from tilewise.loop.policy import Situation
+from tilewise.models.tables import Model
+from tilewise.projects.tables import Project
+from tilewise.rounds.queue import needs_label, unleased_entries, unleased_sample
+from tilewise.rounds.tables import Lease, Round
+
+
+def _facts() -> Select[Any]:
+    project_id: Any = bindparam("project_id")
+
+    def active(*kinds: JobKind) -> Exists:
+        return exists().where(Job.state.in_(ACTIVE), Job.project_id == project_id, Job.kind.in_(kinds))
+
+    def latest(kind: JobKind) -> Any:
+        return select(func.max(Job.id)).filter_by(project_id=project_id, kind=kind).scalar_subquery()
+
+    facts = {
+        "live_f1": select(Model.f1).where(Model.project_id == project_id, Model.live).scalar_subquery(),
+        "leased": select(func.count()).where(Lease.project_id == project_id, Lease.spends).scalar_subquery(),
+        "has_pool": exists().where(Tile.project_id == project_id, Tile.role == "pool"),
+        "unleased_in_pool": exists().where(
+            needs_label(project_id), ~exists().where(Lease.tile_id == Tile.id)
+        ),
+        "unleased_in_queue": unleased_entries(project_id).exists(),
+        "unleased_in_sample": unleased_sample(project_id).exists(),
+        "ingesting": active("ingest"),
+        "importing": active("import", "suggest"),
+        "sampling": active("sample"),
+        "training": active("train"),
+        "ranking": active("rank"),
+        # A later training gives a failed ranking another chance.
+        "ranking_failed": exists().where(
+            Job.id == latest("rank").correlate(None),
+            Job.state.in_(STOPPED),
+            Job.id > func.coalesce(latest("train").correlate(None), 0),
+        ),
+    }
+    return select(*(fact.label(name) for name, fact in facts.items()))
+
+
+_FACTS = _facts()
+
+
+def observe(db: Session, *, project: Project, open_round: Round | None) -> Situation:
+    facts = db.execute(_FACTS, {"project_id": project.id}).one()._asdict()
+    live_f1 = facts.pop("live_f1")
+    return Situation(
+        **facts,
+        budget=project.budget,
+        batch=project.batch,
+        spent=project.spent,
+        target_reached=project.target_f1 is not None and live_f1 is not None and live_f1 >= project.target_f1,
+        round_open=open_round is not None,
+        round_labelled=open_round.labelled if open_round else 0,
+        round_ranked=open_round is not None and open_round.ranked,
+        training_wanted=bool(project.training_triggers),
+        ranking_stale=project.ranking_stale,
+    )

@@ -1,0 +1,80 @@
+"""Where a project stands, for its page."""
+
+from sqlalchemy import and_, func, select
+from sqlalchemy.orm import Session
+
+from tilewise.imagery.tables import Scene, Tile
+from tilewise.jobs.tables import ACTIVE, STOPPED, Job
+from tilewise.labelling.tables import Label
+from tilewise.loop import policy
+from tilewise.loop.schemas import BudgetOut, SceneCounts, StatusOut, TileCounts
+from tilewise.loop.situation import observe
+from tilewise.models.registry import live_model
+from tilewise.models.schemas import ModelOut
+from tilewise.projects.tables import Project
+from tilewise.rounds.lifecycle import current_round
+from tilewise.rounds.schemas import RoundOut
+
+
+def status(db: Session, *, project: Project) -> StatusOut:
+    open_round = current_round(db, project_id=project.id)
+    situation = observe(db, project=project, open_round=open_round)
+    state = policy.state(situation)
+    model = live_model(db, project_id=project.id)
+    scenes, tiles = _count_imagery(db, project)
+    return StatusOut(
+        state=state,
+        message=policy.EXPLANATIONS[state],
+        working=situation.ingesting or situation.model_pending or situation.ranking or situation.sampling,
+        budget=budget(db, project, leased=situation.leased),
+        round=RoundOut.model_validate(open_round) if open_round else None,
+        model=ModelOut.model_validate(model) if model else None,
+        model_held=project.held_at_model is not None,
+        scenes=scenes,
+        tiles=tiles,
+    )
+
+
+def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
+    answer = and_(Label.conflict.is_(None), Label.answer != "skipped")
+    current = and_(answer, Label.revision == Tile.revision)
+    in_pool = Tile.role == "pool"
+    kinds = {
+        "skips": and_(Label.conflict.is_(None), Label.answer == "skipped"),
+        "corrections": and_(
+            answer, Label.source.in_(["analyst", "reviewer"]), ~Label.spent, Label.revision > 1
+        ),
+        "imports": and_(current, Label.source == "import", in_pool),
+        "suggestions": and_(current, Label.source == "machine", in_pool),
+        "evaluation": and_(current, Label.source != "machine", Tile.role == "evaluation"),
+        "conflicts": Label.conflict.is_not(None),
+    }
+    counts = select(*(func.count().filter(kind).label(name) for name, kind in kinds.items()))
+    spending_nothing = db.execute(
+        counts.select_from(Label).join(Tile).where(Label.project_id == project.id)
+    ).one()
+    return BudgetOut(
+        **spending_nothing._asdict(),
+        total=project.budget,
+        batch=project.batch,
+        target_f1=project.target_f1,
+        spent=project.spent,
+        leased=leased,
+        remaining=max(0, project.budget - project.spent - leased),
+        over=max(0, project.spent - project.budget),
+    )
+
+
+def _count_imagery(db: Session, project: Project) -> tuple[SceneCounts, TileCounts]:
+    ready_in = [and_(Job.state == "succeeded", Scene.role == role) for role in ("pool", "evaluation")]
+    scenes = [
+        func.count().filter(kind) for kind in (*ready_in, Job.state.in_(ACTIVE), Job.state.in_(STOPPED))
+    ]
+    tiles = [func.coalesce(func.sum(count), 0) for count in (Scene.pool_tiles, Scene.evaluation_tiles)]
+    counts = select(*scenes, *tiles).select_from(Scene).join(Job)
+    row = db.execute(counts.where(Scene.project_id == project.id, Scene.role != "archived")).one()
+    pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles = list(row)
+    return (
+        SceneCounts(pool=pool, evaluation=evaluation, ingesting=ingesting, failed=failed),
+        TileCounts(pool=pool_tiles, evaluation=evaluation_tiles),
+    )

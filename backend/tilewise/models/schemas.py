@@ -1,0 +1,26 @@
+from datetime import datetime
+
+from pydantic import Field
+
+from tilewise.fields import Id, Input, Output
+
+
+class ModelOut(Output):
+    id: int
+    number: int
+    parent_id: int | None
+    job_id: int
+    network: str
+    seed: int
+    labels: int = Field(description="How many labelled tiles it learnt from.")
+    evaluation_labels: int = Field(description="How many held-out tiles it was scored on.")
+    precision: float | None
+    recall: float | None
+    f1: float | None = Field(description="Null while the evaluation labels hold no positive.")
+    promoted: bool = Field(description="False if it was clearly worse than the live model.")
+    live: bool
+    created_at: datetime
+
+
+class RollbackIn(Input):
+    model_id: Id

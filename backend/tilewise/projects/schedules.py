@@ -1,0 +1,43 @@
+"""Retraining by the clock."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+
+from tilewise.database import now
+from tilewise.errors import InvalidInputError
+from tilewise.projects.lifecycle import request_training
+from tilewise.projects.schemas import ScheduleIn
+from tilewise.projects.tables import Project
+
+
+def set_schedule(project: Project, *, schedule: ScheduleIn) -> None:
+    if schedule.timezone not in available_timezones():
+        raise InvalidInputError(
+            f"{schedule.timezone} is not a time zone. Use a name such as Europe/Paris or UTC."
+        )
+    try:
+        first_run = next_run(schedule.cron, schedule.timezone, after=now())
+    except CronSimError as error:
+        raise InvalidInputError(
+            f"'{schedule.cron}' is not a cron expression ({error}). Try '0 2 * * *'."
+        ) from error
+    if first_run is None:
+        raise InvalidInputError(f"'{schedule.cron}' names no moment that will ever come.")
+    project.cron, project.timezone, project.next_run_at = schedule.cron, schedule.timezone, first_run
+
+
+def clear_schedule(project: Project) -> None:
+    project.cron = project.timezone = project.next_run_at = None
+
+
+def fire_if_due(project: Project) -> None:
+    """Under the project's lock, so a slot fires once however many schedulers run, and once after downtime."""
+    if project.cron and project.timezone and project.next_run_at and project.next_run_at <= now():
+        request_training(project, trigger="schedule")
+        project.next_run_at = next_run(project.cron, project.timezone, after=now())
+
+
+def next_run(cron: str, timezone: str, *, after: datetime) -> datetime | None:
+    return next(CronSim(cron, after.astimezone(ZoneInfo(timezone))), None)

@@ -1,0 +1,83 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from tilewise.fields import Input, Name, Output, Prose, Revision
+from tilewise.projects.tables import Kind, Role, Strategy
+
+Classes = Annotated[list[Name], Field(min_length=1, max_length=32)]
+Total = Annotated[
+    int, Field(ge=0, le=100_000_000, description="How many pool tiles may be handed out in all.")
+]
+Batch = Annotated[int, Field(ge=1, le=10_000, description="How many labels make a round.")]
+Network = Annotated[Name, Field(description="A built-in network, or one that is installed on the workers.")]
+
+
+class BudgetIn(Input):
+    total: Total
+    batch: Batch
+    target_f1: float | None = Field(
+        default=None, gt=0, le=1, description="Stop once the live model reaches it."
+    )
+
+
+class ProjectIn(Input):
+    name: Name
+    kind: Kind
+    classes: Classes | None = Field(default=None, description="For objects; by default, aircraft.")
+    tile_size: int | None = Field(
+        default=None, description="By default 512 px for objects and 64 px for change."
+    )
+    guide: Prose = ""
+    synthetic: bool = Field(default=False, description="Marks a project whose imagery is generated.")
+    strategy: Strategy = "auto"
+    network: Network = "default"
+    seed: Revision = 0
+    budget: BudgetIn = BudgetIn(total=200, batch=20)
+
+
+class ProjectChange(Input):
+    name: Name | None = None
+    classes: Classes | None = Field(
+        default=None, description="The present classes in order, then any new ones."
+    )
+    guide: Prose | None = None
+    strategy: Strategy | None = None
+    network: Network | None = None
+
+
+class ScheduleIn(Input):
+    cron: Name = Field(examples=["0 2 * * *"])
+    timezone: Name = Field(default="UTC", examples=["Europe/Paris"])
+
+
+class ScheduleOut(Output):
+    cron: str
+    timezone: str
+    next_run_at: datetime
+
+
+class ProjectOut(Output):
+    id: int
+    name: str
+    kind: Kind
+    classes: list[str]
+    tile_size: int
+    guide: str
+    synthetic: bool
+    strategy: Strategy
+    network: str
+    role: Role = Field(description="The caller's role.")
+    schedule: ScheduleOut | None
+
+
+class MemberIn(Input):
+    name: Name
+    role: Role = "analyst"
+
+
+class MemberOut(Output):
+    user_id: int
+    name: str
+    role: Role

@@ -1,0 +1,1 @@
+"""Rounds, the ranked queue that feeds them, and leases on its tiles."""

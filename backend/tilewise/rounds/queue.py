@@ -1,0 +1,67 @@
+"""The ranked tiles that wait for analysts. The caller holds the project's lock."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, insert, or_, select
+from sqlalchemy.orm import Session
+
+from tilewise.imagery.tables import Tile
+from tilewise.rounds.tables import Lease, QueueEntry
+
+
+def needs_label(project_id: int) -> ColumnElement[bool]:
+    return and_(Tile.project_id == project_id, Tile.role == "pool", Tile.state == "unlabelled")
+
+
+def awaits_sample(project_id: int) -> ColumnElement[bool]:
+    sampled = and_(Tile.project_id == project_id, Tile.sample_position.is_not(None))
+    return and_(sampled, Tile.role == "evaluation", Tile.state == "unlabelled")
+
+
+def unleased_sample(project_id: int) -> Select[int]:
+    leased = exists().where(Lease.tile_id == Tile.id)
+    return select(Tile.id).where(awaits_sample(project_id), ~leased)
+
+
+def unleased_entries(project_id: int) -> Select[QueueEntry]:
+    leased = exists().where(Lease.tile_id == QueueEntry.tile_id)
+    return select(QueueEntry).where(QueueEntry.project_id == project_id, ~leased)
+
+
+def replace(db: Session, *, project_id: int, ranking: Sequence[tuple[int, str]]) -> None:
+    """Takes tile ids with their reasons, best first. Leases stay: analysts may be looking at them."""
+    db.execute(delete(QueueEntry).filter_by(project_id=project_id))
+    rows = [
+        {"project_id": project_id, "position": position, "tile_id": tile_id, "reason": reason}
+        for position, (tile_id, reason) in enumerate(ranking)
+    ]
+    if rows:
+        db.execute(insert(QueueEntry), rows)
+    withdraw_unwanted(db, project_id=project_id)
+
+
+def withdraw(db: Session, *, tile_id: int) -> None:
+    for table in (QueueEntry, Lease):
+        db.execute(delete(table).filter_by(tile_id=tile_id))
+
+
+def withdraw_unwanted(db: Session, *, project_id: int) -> None:
+    """Take out every tile that has been labelled, skipped, held out or archived."""
+    in_pool = exists().where(Tile.id == QueueEntry.tile_id, needs_label(project_id))
+    db.execute(delete(QueueEntry).where(QueueEntry.project_id == project_id, ~in_pool))
+    as_leased = or_(
+        and_(Lease.spends, needs_label(project_id)), and_(~Lease.spends, awaits_sample(project_id))
+    )
+    still_wanted = exists().where(Tile.id == Lease.tile_id, as_leased)
+    db.execute(delete(Lease).where(Lease.project_id == project_id, ~still_wanted))
+
+
+def recall_prefetched(db: Session, *, project_id: int, count: int, only_spending: bool) -> Sequence[Lease]:
+    """End the leases that their holders would have come to last."""
+    newest = select(Lease).where(Lease.project_id == project_id, Lease.prefetched).order_by(Lease.id.desc())
+    newest = newest.where(Lease.spends) if only_spending else newest
+    leases = db.scalars(newest.limit(count)).all()
+    for lease in leases:
+        db.delete(lease)
+    db.flush()
+    return leases

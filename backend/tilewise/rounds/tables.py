@@ -1,0 +1,58 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from tilewise.database import Base, now
+from tilewise.imagery.tables import Tile
+from tilewise.projects.tables import ProjectRow
+
+_OPEN = text("closed_at IS NULL")
+
+
+class Round(ProjectRow):
+    __tablename__ = "rounds"
+    __table_args__ = (
+        UniqueConstraint("project_id", "number"),
+        Index("uq_rounds_one_open", "project_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
+    )
+
+    number: Mapped[int]
+    size: Mapped[int]
+    labelled: Mapped[int] = mapped_column(default=0)
+    opened_at: Mapped[datetime] = mapped_column(default=now)
+    # Until then, the reserve of the round before feeds it.
+    ranked_at: Mapped[datetime | None]
+    closed_at: Mapped[datetime | None]
+    training_job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
+
+    @property
+    def ranked(self) -> bool:
+        return self.ranked_at is not None
+
+
+class QueueEntry(Base):
+    """A place in the project's latest ranking: the batch, then its reserve."""
+
+    __tablename__ = "queue_entries"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"), unique=True)
+    reason: Mapped[str]
+
+
+class Lease(ProjectRow):
+    __tablename__ = "leases"
+    # SQLite would otherwise reuse the id of a lease that has ended.
+    __table_args__ = (Index(None, "project_id"), {"sqlite_autoincrement": True})
+
+    tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"), unique=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    reason: Mapped[str]
+    # False for an evaluation tile, which belongs to no round.
+    spends: Mapped[bool]
+    prefetched: Mapped[bool]
+    expires_at: Mapped[datetime]
+
+    tile: Mapped[Tile] = relationship()

@@ -1,0 +1,29 @@
+"""The parts that every Tilewise process connects to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.orm import Session
+
+from tilewise.database import Database
+from tilewise.files import FileStore
+from tilewise.jobs.broker import Broker
+from tilewise.jobs.queueing import queues_to_wake
+from tilewise.settings import Settings
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        settings.data.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self.settings = settings
+        self.database = Database(settings)
+        self.files = FileStore(settings.data / "files")
+        self.broker = Broker(settings)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """A transaction that, once committed, wakes a worker for each job it queued."""
+        with self.database.writing() as db:
+            yield db
+        for queue in queues_to_wake(db):
+            self.broker.wake(queue)

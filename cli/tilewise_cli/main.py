@@ -1,0 +1,34 @@
+"""The `tilewise` command."""
+
+import sys
+
+from typer import Typer
+
+from tilewise.errors import TilewiseError
+from tilewise_cli.commands import accounts, inspection, jobs, labels, models, projects, scenes, servers
+from tilewise_cli.simulation import command as simulation
+from tilewise_worker.learning.interface import LearningError
+
+app = Typer(
+    help="Label satellite imagery with active learning.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (servers.app, inspection.app, accounts.app, projects.app, scenes.app, labels.app, models.app):
+    app.add_typer(commands)
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(simulation.app, name="simulate")
+
+
+def main() -> None:
+    try:
+        app(prog_name="tilewise")
+    except (TilewiseError, LearningError) as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+if __name__ == "__main__":
+    main()

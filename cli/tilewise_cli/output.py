@@ -1,0 +1,48 @@
+"""Printing what the server says. Users' text is never read as markup."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from typer import Option, echo
+
+AsJson = Annotated[bool, Option("--json", help="Print all that the API gives, as JSON.")]
+
+
+def print_json(value: object) -> None:
+    echo(json.dumps(value, indent=2))
+
+
+def print_rows(rows: Iterable[Mapping[str, Any]], columns: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json(list(rows))
+        return
+    table = Table(box=None, pad_edge=False)
+    for column in columns.split():
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_shown(row[column])) for column in columns.split()))
+    console = Console()
+    (console if console.is_terminal else Console(width=10_000)).print(table)
+
+
+def print_facts(facts: Mapping[str, object]) -> None:
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        echo(f"{name:<{width}}  {_shown(value)}")
+
+
+def _shown(value: object) -> str:
+    match value:
+        case None:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.3f}"
+        case list():
+            return ", ".join(map(str, value))
+    return str(value)

@@ -1,0 +1,31 @@
+"""The ingest job: from uploads to a stored scene and its tiles."""
+
+from contextlib import ExitStack
+
+from sqlalchemy import select
+
+from tilewise.errors import ConflictError
+from tilewise.imagery import scenes, uploads
+from tilewise.imagery.tables import Scene
+from tilewise.jobs.attempts import succeed
+from tilewise.raster.ingest import ingest_scene
+from tilewise_worker.tasks.run import Run
+
+
+def ingest(run: Run) -> None:
+    files = run.service.files
+    with run.reading() as (db, project):
+        scene = db.scalar(select(Scene).filter_by(job_id=run.attempt.job_id))
+        if scene is None:
+            raise ConflictError("This scene has since been added again, by a later job.")
+        sent = uploads.get_uploads(db, project_id=project.id, ids=run.attempt.arguments["uploads"])
+
+    with ExitStack() as stack:
+        partials = [stack.enter_context(files.writing(key)) for key in scene.raster_keys]
+        sources, progress = uploads.as_sources(files, sent), run.stage("ingesting")
+        ingested = ingest_scene(sources, partials, tile_size=project.tile_size, progress=progress)
+
+    with run.storing() as (db, project, job):
+        scene = db.get_one(Scene, scene.id)
+        scenes.store_ingested(db, project=project, scene=scene, ingested=ingested)
+        succeed(job, summary=f"{scene.tile_count:,} tiles.", scene_id=scene.id)

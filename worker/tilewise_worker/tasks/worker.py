@@ -1,0 +1,98 @@
+"""The Celery worker. Its one task, woken by a message, works through the jobs that wait in the database."""
+
+import errno
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pkgutil import resolve_name
+
+from celery import signals
+
+from tilewise.errors import TilewiseError
+from tilewise.jobs import attempts
+from tilewise.jobs.attempts import Attempt, SupersededError
+from tilewise.jobs.broker import WAKE_TASK
+from tilewise.jobs.tables import QUEUE_OF, JobKind, Queue
+from tilewise.loop.sweeper import take_back
+from tilewise.service import Service
+from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.tasks.run import Run, StoppingError
+
+log = logging.getLogger(__name__)
+
+# By name, so that a worker for data alone never loads torch.
+_WORK: dict[JobKind, str] = {
+    "ingest": "ingesting:ingest",
+    "import": "importing:import_labels",
+    "suggest": "suggesting:suggest_labels",
+    "train": "training:train",
+    "rank": "ranking:rank_pool",
+    "sample": "sampling:draw_sample",
+}
+
+
+class Worker:
+    def __init__(self, service: Service, queues: Sequence[Queue]) -> None:
+        self._service = service
+        self._queues = queues
+        self._stopping = threading.Event()
+        self._work: dict[JobKind, Callable[[Run], None]] = {
+            kind: resolve_name(f"{__package__}.{name}")
+            for kind, name in _WORK.items()
+            if QUEUE_OF[kind] in queues
+        }
+
+    def serve(self) -> None:
+        """Until a signal stops it. The pool is solo: CUDA cannot cross a fork, and one job fills a device."""
+        celery = self._service.broker.celery
+
+        def wake(queue: Queue) -> None:
+            self.drain(queue)
+
+        celery.task(wake, name=WAKE_TASK, shared=False)
+        signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours
+        for queue in self._queues:
+            self._service.broker.wake(queue)
+        alone = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat"], True)
+        celery.Worker(pool_cls="solo", concurrency=1, queues=list(self._queues), quiet=True, **alone).start()
+
+    def drain(self, queue: Queue) -> None:
+        while not self._stopping.is_set():
+            with self._service.database.writing() as db:
+                attempt = attempts.claim(db, queue=queue)
+            if attempt is None:
+                return
+            self.perform(attempt)
+
+    def perform(self, attempt: Attempt) -> None:
+        run, started = Run(self._service, attempt, self._stopping), time.monotonic()
+        name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
+        try:
+            with run.beating():
+                self._work[attempt.kind](run)
+            log.info("%s took %.1f s.", name, time.monotonic() - started)
+        except SupersededError:
+            log.info("%s was cancelled or has gone to another attempt.", name)
+        except StoppingError:
+            take_back(self._service, attempt, blame=False)
+        except (TilewiseError, LearningError) as error:
+            log.warning("%s failed: %s", name, error)
+            _fail(run, str(error), may_pass=False)
+        except Exception as error:
+            log.exception("%s failed.", name)
+            _fail(run, _without_secrets(error), may_pass=True)
+
+
+def _fail(run: Run, cause: str, *, may_pass: bool) -> None:
+    with suppress(SupersededError), run.storing() as (db, _, job):
+        attempts.fail(db, job, error=cause, may_pass=may_pass)
+
+
+def _without_secrets(error: Exception) -> str:
+    """An unexpected error's own text may hold paths, queries or addresses, and analysts can read a job."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The server's disk is full. Free some space, then retry."
+    return f"The worker failed unexpectedly ({type(error).__name__}). Its log has the cause."
