@@ -41,8 +41,8 @@ function SignedInPages() {
     <Suspense fallback={<Loading />}>
       <Switch>
         <Route path="/" component={ProjectListPage} />
-        <Route path="/projects/:id">{({ id }) => <WithProject id={id} page={ProjectPage} />}</Route>
-        <Route path="/projects/:id/label">{({ id }) => <WithProject id={id} page={WorkbenchPage} />}</Route>
+        <Route path="/projects/:id/label/*?">{({ id }) => <WithProject id={id} page={WorkbenchPage} />}</Route>
+        <Route path="/projects/:id/*?">{({ id }) => <WithProject id={id} page={ProjectPage} />}</Route>
         <Route path="/setup">
           <Redirect to="/" replace />
         </Route>

@@ -92,6 +92,29 @@ class Scan:
     """(tiles, dimensions), at most 128."""
 
 
+@dataclass(frozen=True)
+class Finding:
+    """An object that a model found, or a tile that it takes to have changed."""
+
+    tile: int
+    """The row of the scene's windows that it counts in."""
+    margin: float
+    """How far its logit lies above the checkpoint's threshold."""
+    mask: ObjectMask | None
+    """None for change."""
+
+
+@dataclass(frozen=True)
+class Verdict(Finding):
+    """A finding or a labelled positive, set against the other.
+
+    With a margin above zero it is a hit if true and a false alarm if not; otherwise a true one is a miss.
+    A positive that no threshold would find has a margin of minus infinity. A true one has the label's mask.
+    """
+
+    true: bool
+
+
 class Learner(Protocol):
     def train(
         self, labelled: Sequence[LabelledScene], *, parent: Checkpoint | None, seed: int, progress: Progress
@@ -113,3 +136,13 @@ class Learner(Protocol):
 
     def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
         """Logits, for curves over thresholds: (classes, height, width) for objects, (tiles,) for change."""
+
+    def find(
+        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], *, progress: Progress
+    ) -> Iterator[list[Finding]]:
+        """For each scene, what lies above the threshold and reaches into the given rows of its windows."""
+
+    def judge(
+        self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
+    ) -> Iterator[list[Verdict]]:
+        """For each scene, what `evaluate` counts, and also what a lower threshold would add."""
