@@ -50,6 +50,34 @@ def test_counts_follow_the_order_of_the_labels_across_regions(trained_change, mo
     np.testing.assert_array_equal(counts, in_order[shuffled.tiles] * shuffled.asked)
 
 
+def test_findings_are_the_given_tiles_that_lie_above_the_threshold(trained_change):
+    learner, labels, checkpoint = trained_change
+    logits = learner.predict(checkpoint, labels.scene, progress=ignore)
+    strict = replace(checkpoint, description=checkpoint.description | {"threshold": 1 / (1 + np.exp(-1))})
+    tiles = np.r_[63:20:-1, 63:20:-1]
+    places = [(labels.scene, tiles), (labels.scene, tiles[:0])]
+    found, nothing = learner.find(strict, places, progress=ignore)
+    expected = [tile for tile in range(21, 64) if labels.changed[tile]]
+    assert [finding.tile for finding in found] == expected != nothing == []
+    np.testing.assert_allclose([finding.margin for finding in found], logits[expected] - 1, atol=1e-3)
+    assert {finding.mask for finding in found} == {None}
+
+
+def test_verdicts_name_the_tiles_behind_the_counts(trained_change):
+    learner, labels, checkpoint = trained_change
+    wrong = labels.changed ^ (np.arange(64) % 3 == 0)
+    labels = labels_of(labels.scene, tiles=np.arange(63, 3, -1), changed=wrong)
+    labels.asked[:5] = False
+    (verdicts,) = learner.judge(checkpoint, [labels], progress=ignore)
+    assert [verdict.tile for verdict in verdicts] == list(range(58, 3, -1))
+    outcomes = [
+        [each.true and each.margin > 0, not each.true and each.margin > 0, each.true and each.margin <= 0]
+        for each in verdicts
+    ]
+    assert np.any(outcomes, axis=0).all()
+    np.testing.assert_array_equal(outcomes, learner.evaluate(checkpoint, [labels], progress=ignore)[5:])
+
+
 def test_only_regions_with_labels_are_read_for_evaluation(trained_change):
     learner, _, checkpoint = trained_change
     scene = scene_of(np.zeros((2, 3, 32, regions.REGION + 32), np.uint8), 32)

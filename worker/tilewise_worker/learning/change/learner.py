@@ -5,13 +5,22 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.special import logit
 from torch import Tensor
 
 from tilewise_worker.learning import dropout
-from tilewise_worker.learning.change.method import Method
+from tilewise_worker.learning.change.method import Classifier, Method
 from tilewise_worker.learning.change.regions import described
 from tilewise_worker.learning.grid import Rows
-from tilewise_worker.learning.interface import Checkpoint, LabelledScene, Progress, Scan, Scene
+from tilewise_worker.learning.interface import (
+    Checkpoint,
+    Finding,
+    LabelledScene,
+    Progress,
+    Scan,
+    Scene,
+    Verdict,
+)
 from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.scans import EMBEDDING_SIZE, SCORES, scan_from
 
@@ -55,19 +64,51 @@ class ChangeLearner:
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> NDArray[np.int64]:
-        classifier = self._method.restore(checkpoint)
         asked, changed = _answers(labelled)
-        found = np.empty_like(changed)
-        for places, inputs in self._labelled_inputs(labelled, progress):
-            found[places] = classifier(inputs).sigmoid().numpy() > checkpoint.description["threshold"]
+        margins = self._margins(checkpoint, [(labels.scene, labels.tiles) for labels in labelled], progress)
+        found = np.concatenate([np.zeros(0), *margins]) > 0
         outcomes = np.stack([found & changed, found & ~changed, ~found & changed], axis=1)
         return (outcomes & asked[:, None]).astype(np.int64)
 
     def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
+        return self._logits(self._method.restore(checkpoint), scene, np.arange(len(scene.windows)), progress)
+
+    def find(
+        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, Rows]], *, progress: Progress
+    ) -> Iterator[list[Finding]]:
+        distinct = [(scene, np.unique(tiles)) for scene, tiles in places]
+        for (_, tiles), margins in zip(distinct, self._margins(checkpoint, distinct, progress), strict=True):
+            pairs = zip(tiles.tolist(), margins.tolist(), strict=True)
+            yield [Finding(tile, margin, mask=None) for tile, margin in pairs if margin > 0]
+
+    def judge(
+        self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
+    ) -> Iterator[list[Verdict]]:
+        """One verdict for each label, since a low enough threshold takes any tile to have changed."""
+        places = [(labels.scene, labels.tiles) for labels in labelled]
+        for labels, margins in zip(labelled, self._margins(checkpoint, places, progress), strict=True):
+            yield [
+                Verdict(
+                    int(labels.tiles[row]), float(margins[row]), mask=None, true=bool(labels.changed[row])
+                )
+                for row in np.flatnonzero(labels.asked.any(axis=1))
+            ]
+
+    def _margins(
+        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, Rows]], progress: Progress
+    ) -> Iterator[NDArray[np.float32]]:
         classifier = self._method.restore(checkpoint)
-        logits = np.empty(len(scene.windows), np.float32)
-        for rows, inputs in self._inputs(scene, progress):
-            logits[rows] = classifier(inputs).numpy()
+        threshold = float(logit(checkpoint.description["threshold"]))
+        reports = split(progress, [len(tiles) for _, tiles in places])
+        for (scene, tiles), report in zip(places, reports, strict=True):
+            yield self._logits(classifier, scene, tiles, report) - threshold
+
+    def _logits(
+        self, classifier: Classifier, scene: Scene, tiles: Rows, progress: Progress
+    ) -> NDArray[np.float32]:
+        logits = np.empty(len(tiles), np.float32)
+        for places, inputs in described(self._method.describer, scene, tiles, progress):
+            logits[places] = classifier(inputs).numpy()
         return logits
 
     def _inputs(self, scene: Scene, progress: Progress) -> Iterator[tuple[Rows, Tensor]]:

@@ -33,7 +33,7 @@ def suggest(
         left, top, width, height = bounds(windows[rows])
         pixels = imagery.read(left, top, width, height)
         before, after = pixels
-        seen = pixels.any(axis=1).all(axis=0)
+        seen = pixels.max(axis=1).min(axis=0) > 0
         differs = seen & (np.abs(np.tensordot(GREY, after.astype(np.float32) - before, 1)) > difference)
         for row, (x, y, width, height) in zip(rows, windows[rows] - (left, top, 0, 0), strict=True):
             tile = np.s_[y : y + height, x : x + width]

@@ -94,7 +94,7 @@ class SmallCnn:
             network = Network()
             optimiser = torch.optim.SGD(network.parameters(), training.learning_rate, training.momentum)
             for epoch in range(training.epochs):
-                batches = torch.randperm(len(inputs)).split(training.batch)
+                batches = torch.split(torch.randperm(len(inputs)), training.batch)
                 for step, rows in enumerate(batches):
                     progress((epoch + step / len(batches)) / training.epochs)
                     loss = functional.binary_cross_entropy_with_logits(
