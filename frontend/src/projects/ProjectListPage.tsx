@@ -48,7 +48,7 @@ export function ProjectListPage() {
 function ProjectCard({ project }: { project: Project }) {
   const status = useQuery({
     ...statusQuery(project.id),
-    refetchInterval: projectsQuery.refetchInterval,
+    refetchInterval: 5000,
   }).data;
   const { Icon, summary } = describeKind(project);
   return (
