@@ -10,7 +10,7 @@ from tests.learning.quick import object_learner
 from tilewise_worker.learning import dropout
 from tilewise_worker.learning.interface import Scene
 from tilewise_worker.learning.metrics import score
-from tilewise_worker.learning.objects.masks import paint
+from tilewise_worker.learning.objects.masks import iou, paint, within
 from tilewise_worker.learning.objects.network import DROPOUT, shrunk
 from tilewise_worker.learning.objects.scores import pooled_embedding
 from tilewise_worker.learning.objects.training import Training
@@ -92,6 +92,17 @@ def test_training_lengthens_with_the_labels_up_to_a_limit():
         < very_many
         == training.most_crops / training.batch
     )
+
+
+def test_findings_are_the_whole_objects_that_reach_into_the_tiles(trained_objects):
+    learner, _, checkpoint = trained_objects
+    labels = tank_farm(1)
+    places = [(labels.scene, np.array(rows, np.int64)) for rows in ([1], [])]
+    found, nothing = learner.find(checkpoint, places, progress=ignore)
+    reaching = [mask for mask in labels.objects if within(mask, 64, 0, 64, 64).any()]
+    assert any(mask.x < 64 for mask in reaching)
+    assert (len(found), nothing) == (len(reaching), [])
+    assert all(max(iou(mask, each.mask) for each in found) > 0.85 for mask in reaching)
 
 
 def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.intp]
+Window = tuple[int, int, int, int]
 
 
 def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int], Rows]:
@@ -16,16 +17,14 @@ def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int]
     return {(int(columns[group[0]]), int(rows[group[0]])): group for group in np.split(order, starts)}
 
 
-def bounds(windows: NDArray[np.int64], *, multiple: int = 1) -> tuple[int, int, int, int]:
+def bounds(windows: NDArray[np.int64], *, multiple: int = 1) -> Window:
     """The smallest window around them all whose sides are a multiple of `multiple`."""
     corner = windows[:, :2].min(axis=0)
     width, height = round_up((windows[:, :2] + windows[:, 2:]).max(axis=0) - corner, multiple)
     return int(corner[0]), int(corner[1]), int(width), int(height)
 
 
-def widened(
-    window: tuple[int, int, int, int], margin: int, scene_width: int, scene_height: int
-) -> tuple[int, int, int, int]:
+def widened(window: Window, margin: int, scene_width: int, scene_height: int) -> Window:
     x, y, width, height = window
     left, top = max(x - margin, 0), max(y - margin, 0)
     right, bottom = min(x + width + margin, scene_width), min(y + height + margin, scene_height)

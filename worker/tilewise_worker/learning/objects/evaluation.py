@@ -1,60 +1,46 @@
-"""Counting hits, false alarms and misses by one-to-one matching."""
+"""Setting what a model found against the labels, by one-to-one matching."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tilewise_worker.learning.grid import bounds, group_by_cell, overlapping, widened
-from tilewise_worker.learning.interface import Imagery, LabelledScene, ObjectMask, Progress
+from tilewise_worker.learning.grid import overlapping
+from tilewise_worker.learning.interface import Finding, LabelledScene, ObjectMask, Verdict
 from tilewise_worker.learning.objects.masks import anchor, boxes, iou
 
 MATCHING_IOU = 0.5
-BLOCK = 1024
-LEAST_MARGIN, MOST_MARGIN = 64, 384
-HIT, FALSE_ALARM, MISS = range(3)
-
-Detector = Callable[[Imagery, int, int, int, int], list[ObjectMask]]
-"""Finds the objects in a window: x, y, width and height."""
 
 
 def match(truths: Sequence[ObjectMask], found: Sequence[ObjectMask]) -> dict[int, int]:
-    """Pairs each true object with at most one found object of its class, best overlap first."""
-    found_boxes = boxes(found)
-    overlaps = [
-        (iou(truths[truth], found[other]), truth, int(other))
-        for truth, box in enumerate(boxes(truths))
-        for other in overlapping(found_boxes, *box)
-        if truths[truth].class_index == found[other].class_index
-    ]
+    """Pairs each true object with at most one found object of its class. Earlier ones choose first."""
+    true_boxes = boxes(truths)
     pairs: dict[int, int] = {}
-    taken = set()
-    for overlap, truth, other in sorted(overlaps, reverse=True):
-        if overlap >= MATCHING_IOU and truth not in pairs and other not in taken:
-            pairs[truth] = other
-            taken.add(other)
+    for place, (mask, box) in enumerate(zip(found, boxes(found), strict=True)):
+        overlaps = [
+            (iou(truths[row], mask), row)
+            for row in overlapping(true_boxes, *box).tolist()
+            if row not in pairs and truths[row].class_index == mask.class_index
+        ]
+        overlap, row = max(overlaps, default=(0, 0))
+        if overlap >= MATCHING_IOU:
+            pairs[row] = place
     return pairs
 
 
-def count_outcomes(labels: LabelledScene, detect: Detector, progress: Progress) -> NDArray[np.int64]:
-    """(labelled tiles, 3). Objects are matched whole, and each counts in the tile that holds its anchor."""
-    imagery, windows = labels.scene.imagery, labels.scene.windows[labels.tiles]
-    objects = [mask for mask in labels.objects if mask.pixels.any()]
-    object_boxes = boxes(objects)
-    # Wide enough that an object anchored in a block is seen whole.
-    margin = int(np.clip(object_boxes[:, 2:].max(initial=0), LEAST_MARGIN, MOST_MARGIN))
-    counts = np.zeros((len(windows), 3), np.int64)
-    blocks = group_by_cell(windows, BLOCK).values()
-    for done, rows in enumerate(blocks):
-        progress(done / len(blocks))
-        window = widened(bounds(windows[rows]), margin, imagery.width, imagery.height)
-        truths = [objects[row] for row in overlapping(object_boxes, *window)]
-        found = detect(imagery, *window)
-        pairs = match(truths, found)
-        matched = set(pairs.values())
-        outcomes = [(mask, HIT if row in pairs else MISS) for row, mask in enumerate(truths)]
-        outcomes += [(mask, FALSE_ALARM) for row, mask in enumerate(found) if row not in matched]
-        for mask, outcome in outcomes:
-            tile = rows[overlapping(windows[rows], *anchor(mask), 1, 1)]
-            counts[tile, outcome] += labels.asked[tile, mask.class_index]
-    return counts
+def verdicts(labels: LabelledScene, findings: Sequence[Finding]) -> list[Verdict]:
+    """Objects are matched whole, surest first, and each counts in the tile that holds its anchor."""
+    truths = [mask for mask in labels.objects if mask.pixels.any()]
+    ranked = sorted(findings, key=lambda finding: -finding.margin)
+    found = [(finding.mask, finding.margin) for finding in ranked if finding.mask]
+    pairs = match(truths, [mask for mask, _ in found])
+    matched = set(pairs.values())
+    judged = [
+        (mask, found[pairs[row]][1] if row in pairs else -math.inf, True) for row, mask in enumerate(truths)
+    ]
+    judged += [(mask, margin, False) for place, (mask, margin) in enumerate(found) if place not in matched]
+    windows = labels.scene.windows[labels.tiles]
+    return [
+        Verdict(int(labels.tiles[place]), margin, mask, true)
+        for mask, margin, true in judged
+        for place in overlapping(windows, *anchor(mask), 1, 1)
+        if labels.asked[place, mask.class_index]
+    ]

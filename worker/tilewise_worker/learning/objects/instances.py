@@ -23,10 +23,17 @@ class Thresholds:
     """In pixels."""
 
 
+@dataclass(frozen=True)
+class Candidate:
+    mask: ObjectMask
+    margin: float
+    """How far its highest core logit lies above the threshold."""
+
+
 def separate(
     logits: NDArray[np.float32], thresholds: Thresholds, *, class_index: int, x: int, y: int
-) -> list[ObjectMask]:
-    """One object for each core, with the body pixels nearest to it. A body with no core is a speck.
+) -> list[Candidate]:
+    """One candidate for each sure core, with the body pixels nearest to it, and one for a body with none.
 
     Takes the (2, height, width) body and core logits of one class in a window at (x, y).
     """
@@ -34,9 +41,9 @@ def separate(
     found = []
     for number, box in enumerate(ndimage.find_objects(bodies), start=1):
         body = bodies[box] == number
-        heights = np.where(body, logits[1][box], -np.inf)
-        if heights.max() <= thresholds.peak:
+        if np.count_nonzero(body) < thresholds.smallest_area:
             continue
+        heights = np.where(body, logits[1][box], -np.inf)
         cores, _ = ndimage.label(heights > thresholds.core, EIGHT_NEIGHBOURS)
         sure = np.unique(cores[heights > thresholds.peak])
         cores *= np.isin(cores, sure)
@@ -51,5 +58,6 @@ def separate(
             pixels = owners[rows, columns] == owner
             if np.count_nonzero(pixels) >= thresholds.smallest_area:
                 left, top = x + box[1].start + columns.start, y + box[0].start + rows.start
-                found.append(ObjectMask(class_index, left, top, pixels))
+                margin = float(heights[rows, columns][pixels].max()) - thresholds.peak
+                found.append(Candidate(ObjectMask(class_index, left, top, pixels), margin))
     return found

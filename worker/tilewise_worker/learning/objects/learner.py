@@ -13,9 +13,19 @@ from numpy.typing import NDArray
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
 from tilewise_worker.learning.devices import fast_dtype
 from tilewise_worker.learning.grid import bounds, group_by_cell, widened
-from tilewise_worker.learning.interface import Checkpoint, LabelledScene, LearningError, Progress, Scan, Scene
-from tilewise_worker.learning.objects.evaluation import BLOCK, LEAST_MARGIN, count_outcomes
+from tilewise_worker.learning.interface import (
+    Checkpoint,
+    Finding,
+    LabelledScene,
+    LearningError,
+    Progress,
+    Scan,
+    Scene,
+    Verdict,
+)
+from tilewise_worker.learning.objects.evaluation import verdicts
 from tilewise_worker.learning.objects.examples import Examples
+from tilewise_worker.learning.objects.finding import BLOCK, CONTEXT, search
 from tilewise_worker.learning.objects.instances import Thresholds
 from tilewise_worker.learning.objects.model import Model
 from tilewise_worker.learning.objects.network import BODY, Segmenter, place
@@ -25,6 +35,7 @@ from tilewise_worker.learning.objects.scores import measure_pretrained, measure_
 from tilewise_worker.learning.objects.training import fit
 from tilewise_worker.learning.objects.unet import Encoder, fold_batch_norms
 from tilewise_worker.learning.progress import split
+from tilewise_worker.learning.verdicts import count_verdicts
 
 UNSEEN_LOGIT = -30.0
 """Where there is no tile, and for a class that the model does not know."""
@@ -84,12 +95,19 @@ class ObjectLearner:
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> NDArray[np.int64]:
-        detect = self._model(checkpoint).detect
-        reports = split(progress, [len(labels.tiles) for labels in labelled])
-        counts = [
-            count_outcomes(labels, detect, report) for labels, report in zip(labelled, reports, strict=True)
-        ]
-        return np.concatenate([np.zeros((0, 3), np.int64), *counts])
+        return count_verdicts(labelled, self.judge(checkpoint, labelled, progress=progress))
+
+    def find(
+        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], *, progress: Progress
+    ) -> Iterator[list[Finding]]:
+        for findings in self._search(checkpoint, places, progress):
+            yield [finding for finding in findings if finding.margin > 0]
+
+    def judge(
+        self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
+    ) -> Iterator[list[Verdict]]:
+        places = [(labels.scene, labels.tiles) for labels in labelled]
+        return map(verdicts, labelled, self._search(checkpoint, places, progress))
 
     def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
         model, imagery = self._model(checkpoint), scene.imagery
@@ -98,10 +116,17 @@ class ObjectLearner:
         for done, rows in enumerate(blocks):
             progress(done / len(blocks))
             x, y, width, height = block = bounds(scene.windows[rows])
-            left, top, *size = widened(block, LEAST_MARGIN * model.shrink, imagery.width, imagery.height)
+            left, top, *size = widened(block, CONTEXT * model.shrink, imagery.width, imagery.height)
             bodies = model.logits(imagery, left, top, *size)[: self._classes, BODY, y - top :, x - left :]
             logits[: len(bodies), y : y + height, x : x + width] = bodies[:, :height, :width]
         return logits
+
+    def _search(
+        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], progress: Progress
+    ) -> Iterator[list[Finding]]:
+        detect = self._model(checkpoint).detect
+        for (scene, rows), report in zip(places, split(progress, [len(r) for _, r in places]), strict=True):
+            yield search(scene, rows, detect, report)
 
     def _model(self, checkpoint: Checkpoint) -> Model:
         network = self._restored(checkpoint)

@@ -35,10 +35,14 @@ def area(mask: ObjectMask) -> int:
     return int(np.count_nonzero(mask.pixels))
 
 
-def iou(first: ObjectMask, second: ObjectMask) -> float:
+def shared_area(first: ObjectMask, second: ObjectMask) -> int:
     height, width = first.pixels.shape
-    shared = np.count_nonzero(first.pixels & within(second, first.x, first.y, width, height))
-    return int(shared) / max(area(first) + area(second) - int(shared), 1)
+    return int(np.count_nonzero(first.pixels & within(second, first.x, first.y, width, height)))
+
+
+def iou(first: ObjectMask, second: ObjectMask) -> float:
+    shared = shared_area(first, second)
+    return shared / max(area(first) + area(second) - shared, 1)
 
 
 def anchor(mask: ObjectMask) -> tuple[int, int]:

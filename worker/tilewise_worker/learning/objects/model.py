@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from tilewise_worker.learning.grid import round_up
-from tilewise_worker.learning.interface import Imagery, ObjectMask
-from tilewise_worker.learning.objects.instances import Thresholds, separate
+from tilewise_worker.learning.interface import Imagery
+from tilewise_worker.learning.objects.instances import Candidate, Thresholds, separate
 from tilewise_worker.learning.objects.network import SIDE_MULTIPLE, Segmenter, shrunk
 
 GRID = 16
@@ -37,10 +37,10 @@ class Model:
         logits: Tensor = functional.interpolate(small, scale_factor=self.shrink, mode="bilinear")
         return logits[:, :, top : top + height, left : left + width].cpu().numpy()
 
-    def detect(self, imagery: Imagery, x: int, y: int, width: int, height: int) -> list[ObjectMask]:
+    def detect(self, imagery: Imagery, x: int, y: int, width: int, height: int) -> list[Candidate]:
         logits = self.logits(imagery, x, y, width, height)
         return [
-            mask
+            candidate
             for index, thresholds in enumerate(self.thresholds)
-            for mask in separate(logits[index], thresholds, class_index=index, x=x, y=y)
+            for candidate in separate(logits[index], thresholds, class_index=index, x=x, y=y)
         ]
