@@ -79,6 +79,10 @@ services:
     <<: *tilewise
     command: [tilewise, worker, --queue, model]
 
+  interactive-worker:
+    <<: *tilewise
+    command: [tilewise, worker, --queue, interactive]
+
   gpu-worker:
     <<: *tilewise
     profiles: [gpu]

@@ -50,7 +50,7 @@ def describe_faults(faults: Sequence[Mapping[str, Any]], *, skip: int = 0) -> st
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "json_invalid":
             place, message = "", f"The body is not JSON at character {place}"
-        elif fault["type"] == "string_pattern_mismatch":
+        elif fault["type"] == "string_pattern_mismatch" and r"\x00" in fault["ctx"]["pattern"]:
             message = "Control characters are not allowed"
         named.append(f"{place}: {message}" if place else message[:1].upper() + message[1:])
     return "; ".join(named) + "."

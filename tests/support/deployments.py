@@ -108,7 +108,10 @@ class Team(Deployment):
         super().__init__(folder, database_url=postgres.new_database(), broker_url=self.redis.url, **settings)
 
     def commands(self):
-        return {name: self._command(name) for name in ("api", "scheduler", "data-worker", "worker")}
+        return {
+            name: self._command(name)
+            for name in ("api", "scheduler", "data-worker", "worker", "interactive-worker")
+        }
 
     def start(self):
         self.redis.start()

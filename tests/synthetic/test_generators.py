@@ -5,7 +5,7 @@ import shapely
 from rasterio import features
 from scipy import ndimage
 
-from tilewise.raster.inspection import inspect_pair, inspect_raster
+from tilewise.raster.inspection import inspect_raster, plan_scene
 from tilewise.raster.source import Source
 from tilewise_cli.synthetic import airfield, town
 
@@ -61,7 +61,7 @@ def test_a_seed_gives_one_picture_on_its_own_ground_marked_as_synthetic(tmp_path
             airfield(path, seed=seed, size=256)
         else:
             town(path, path.with_suffix(".after"), seed=seed, size=256)
-            inspect_pair(Source(path, "before"), Source(path.with_suffix(".after"), "after"))
+            plan_scene([Source(path, "before"), Source(path.with_suffix(".after"), "after")])
     assert first.read_bytes() == again.read_bytes()
     assert not np.array_equal(read(first), read(other))
     assert ground(first).disjoint(ground(other))

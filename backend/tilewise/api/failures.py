@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import NoResultFound, OperationalError
 
 from tilewise import errors
 
@@ -36,6 +36,7 @@ def install(app: FastAPI) -> None:
     app.exception_handler(errors.TilewiseError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(OperationalError)(_database_away)
+    app.exception_handler(NoResultFound)(_gone)
     app.exception_handler(Exception)(_unexpected)
 
 
@@ -53,6 +54,10 @@ async def _malformed(_request: Request, error: RequestValidationError) -> JSONRe
 
 async def _database_away(_request: Request, _error: OperationalError) -> JSONResponse:
     return _failure(503, "The database did not answer or is out of space. Try again shortly.")
+
+
+async def _gone(_request: Request, _error: NoResultFound) -> JSONResponse:
+    return _failure(404, "It was deleted while the request was under way.")
 
 
 async def _unexpected(_request: Request, error: Exception) -> JSONResponse:

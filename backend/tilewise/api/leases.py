@@ -13,7 +13,12 @@ def lease_tiles(access: AsAnalyst, request: LeaseIn) -> QueueOut:
     lifetime = access.service.settings.lease_lifetime
     with access.locked() as (db, project):
         return leasing.top_up(
-            db, project=project, user_id=access.user_id, count=request.count, lifetime=lifetime
+            db,
+            project=project,
+            user_id=access.user_id,
+            count=request.count,
+            active=request.active,
+            lifetime=lifetime,
         )
 
 

@@ -16,9 +16,14 @@ router = APIRouter(prefix="/projects/{project_id}", tags=["models"])
 
 
 @router.get("/models")
-def list_models(access: AsAnalyst, paging: Paging) -> Page[ModelOut]:
+def list_models(access: AsAnalyst, paging: Paging, newest_first: bool = False) -> Page[ModelOut]:
     with access.reading() as (db, project):
-        return paging.page(db, select(Model).filter_by(project_id=project.id), ModelOut.model_validate)
+        return paging.page(
+            db,
+            select(Model).filter_by(project_id=project.id),
+            ModelOut.model_validate,
+            newest_first=newest_first,
+        )
 
 
 @router.post("/trainings", status_code=202)

@@ -1,10 +1,11 @@
 from fastapi import APIRouter
 
 from tilewise.api.access import AsAdmin, AsAnalyst, SignedIn, SiteAdmin, TheService
+from tilewise.imagery import scenes
 from tilewise.loop import status
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import BudgetOut, StatusOut
-from tilewise.projects import lifecycle, members, schedules
+from tilewise.projects import lifecycle, members, removal, schedules
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ProjectOut, ScheduleIn, ScheduleOut
 
 router = APIRouter(prefix="/projects", tags=["projects"])
@@ -35,8 +36,17 @@ def get_project(access: AsAnalyst) -> ProjectOut:
 @router.patch("/{project_id}")
 def change_project(access: AsAdmin, request: ProjectChange) -> ProjectOut:
     with access.changing() as (db, project):
-        lifecycle.change(db, project=project, request=request)
+        lifecycle.change(db, project=project, request=request, has_scenes=scenes.any_in(db, project=project))
     return lifecycle.describe(project, role=access.role)
+
+
+@router.delete("/{project_id}", status_code=204)
+def delete_project(access: AsAdmin) -> None:
+    """Only while it has no ingested scene, so no label can be lost this way."""
+    with access.locked() as (db, project):
+        keys = removal.remove(db, project=project)
+    for key in keys:
+        access.service.files.delete(key)
 
 
 @router.get("/{project_id}/status")

@@ -13,9 +13,14 @@ router = APIRouter(prefix="/projects/{project_id}/rounds", tags=["rounds"])
 
 
 @router.get("")
-def list_rounds(access: AsAnalyst, paging: Paging) -> Page[RoundOut]:
+def list_rounds(access: AsAnalyst, paging: Paging, newest_first: bool = False) -> Page[RoundOut]:
     with access.reading() as (db, project):
-        return paging.page(db, select(Round).filter_by(project_id=project.id), RoundOut.model_validate)
+        return paging.page(
+            db,
+            select(Round).filter_by(project_id=project.id),
+            RoundOut.model_validate,
+            newest_first=newest_first,
+        )
 
 
 @router.post("/{round_id}/close")

@@ -1,20 +1,18 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
 from tilewise.api.access import AsAdmin, AsAnalyst, PathId
 from tilewise.api.paging import Paging
-from tilewise.fields import MAX_ID, Page
+from tilewise.fields import Name, Page
 from tilewise.imagery import ground, scenes, uploads
 from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
-from tilewise.imagery.tables import Scene
+from tilewise.imagery.tables import Scene, SceneRole, SceneState
 from tilewise.projects.lifecycle import get_owned
 
 router = APIRouter(prefix="/projects/{project_id}/scenes", tags=["scenes"])
-
-Index = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 
 @router.post(
@@ -32,9 +30,18 @@ def add_scene(access: AsAdmin, request: SceneIn, response: Response) -> SceneOut
 
 
 @router.get("")
-def list_scenes(access: AsAnalyst, paging: Paging) -> Page[SceneOut]:
-    with access.reading() as (db, project):
-        rows = select(Scene).filter_by(project_id=project.id).options(joinedload(Scene.job))
+def list_scenes(
+    access: AsAnalyst,
+    paging: Paging,
+    name: Annotated[Name | None, Query(description="A part of it, in any letter case.")] = None,
+    role: SceneRole | None = None,
+    state: SceneState | None = None,
+) -> Page[SceneOut]:
+    rows = select(Scene).filter_by(project_id=access.project_id).options(joinedload(Scene.job))
+    rows = rows.where(Scene.name.icontains(name, autoescape=True)) if name else rows
+    rows = rows.filter_by(role=role) if role else rows
+    rows = rows.where(scenes.IN_STATE[state]) if state else rows
+    with access.reading() as (db, _):
         return paging.page(db, rows, scenes.describe)
 
 
@@ -51,20 +58,3 @@ def move_scene(access: AsAdmin, scene_id: PathId, request: SceneChange) -> Scene
         scene = get_owned(db, Scene, scene_id, project_id=project.id)
         ground.set_role(db, project=project, scene=scene, role=request.role)
         return scenes.describe(scene)
-
-
-@router.get(
-    "/{scene_id}/images/{date}/{level}/{column}/{row}.png",
-    response_class=Response,
-    responses={200: {"content": {"image/png": {}}}},
-)
-def get_image(
-    access: AsAnalyst, scene_id: PathId, date: Index, level: Index, column: Index, row: Index
-) -> Response:
-    """One block of the scene's pyramid. Date 0 is the only one or before; 1 is after."""
-    with access.service.database.reading() as db:
-        scene = get_owned(db, Scene, scene_id, project_id=access.project_id)
-    png = scenes.render(access.service.files, scene, date=date, level=level, column=column, row=row)
-    return Response(
-        png, media_type="image/png", headers={"Cache-Control": "private, max-age=31536000, immutable"}
-    )

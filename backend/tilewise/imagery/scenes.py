@@ -1,23 +1,29 @@
-"""Adding scenes, and showing them."""
+"""Adding scenes."""
 
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
-from tilewise.errors import ConflictError, InvalidInputError, NotFoundError
+from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery import ground, tiles, uploads
-from tilewise.imagery.schemas import SceneIn, SceneOut, SceneView
-from tilewise.imagery.tables import Scene
+from tilewise.imagery.schemas import SceneIn, SceneOut
+from tilewise.imagery.tables import Scene, SceneState
 from tilewise.jobs.queueing import enqueue
+from tilewise.jobs.tables import ACTIVE, STOPPED, Job
 from tilewise.projects.tables import Project
-from tilewise.raster.display import render_block, top_level
 from tilewise.raster.ingest import IngestedScene
-from tilewise.raster.inspection import inspect_pair, inspect_raster
+from tilewise.raster.inspection import plan_scene
 from tilewise.raster.source import Source
+
+IN_STATE: dict[SceneState, ColumnElement[bool]] = {
+    "ready": Scene.description.is_not(None),
+    "ingesting": Scene.job.has(Job.state.in_(ACTIVE)),
+    "failed": Scene.job.has(Job.state.in_(STOPPED)),
+}
 
 
 def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
@@ -28,10 +34,7 @@ def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
         raise InvalidInputError(
             "A scene of a change project is a pair. Give two uploads: before, then after."
         )
-    if project.kind == "change":
-        inspect_pair(*sources)
-    else:
-        inspect_raster(*sources)
+    plan_scene(sources, resolution=project.resolution)
 
 
 def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool]:
@@ -78,6 +81,10 @@ def store_ingested(db: Session, *, project: Project, scene: Scene, ingested: Ing
     project.ranking_stale = project.ranking_stale or scene.pool_tiles > 0
 
 
+def any_in(db: Session, *, project: Project) -> bool:
+    return bool(db.scalar(select(exists().where(Scene.project_id == project.id))))
+
+
 def raster_paths(files: FileStore, scene: Scene) -> list[Path]:
     return [files.path(key) for key in scene.raster_keys]
 
@@ -99,28 +106,3 @@ def describe(scene: Scene) -> SceneOut:
         tiles=scene.tile_count,
         blocks=scene.blocks,
     )
-
-
-def view(scene: Scene) -> SceneView:
-    description = scene.raster
-    images = f"/api/v1/projects/{scene.project_id}/scenes/{scene.id}/images"
-    return SceneView(
-        id=scene.id,
-        name=scene.name,
-        width=description.width,
-        height=description.height,
-        metres_per_pixel=description.metres_per_pixel,
-        levels=top_level(description.width, description.height) + 1,
-        # Browsers keep images for good, and another data folder on the same port repeats the ids.
-        images=[
-            f"{images}/{date}/{{level}}/{{column}}/{{row}}.png?v={scene.key[:8]}"
-            for date in range(scene.dates)
-        ],
-    )
-
-
-def render(files: FileStore, scene: Scene, *, date: int, level: int, column: int, row: int) -> bytes:
-    if date >= scene.dates:
-        raise NotFoundError(f"{scene.name} has no date {date}.")
-    path = raster_paths(files, scene)[date]
-    return render_block(path, scene.raster, date=date, level=level, column=column, row=row)

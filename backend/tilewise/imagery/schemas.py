@@ -1,10 +1,12 @@
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from tilewise.fields import Id, Input, Name, Output
+from tilewise.fields import MAX_ID, Id, Input, Name, Output
 from tilewise.imagery.tables import SceneRole, SceneState, TileRole, TileState
+from tilewise.projects.schemas import Resolution
+from tilewise.raster.inspection import RasterSummary
 
 
 class UploadOut(Output):
@@ -13,8 +15,34 @@ class UploadOut(Output):
     sha256: str
 
 
+class InspectedUpload(Output):
+    id: int
+    name: str
+    bytes: int
+    raster: RasterSummary
+
+
+SceneUploads = Annotated[
+    list[Id], Field(min_length=1, max_length=2, description="One raster; or before, then after.")
+]
+
+
+class EstimateIn(Input):
+    scenes: list[SceneUploads] = Field(max_length=5000)
+    tile_size: int | None = Field(default=None, ge=1, le=MAX_ID, description="By default, the project's.")
+    resolution: Resolution = None
+
+
+class EstimateOut(Output):
+    tiles: int = Field(description="At most: those with no data are left out.")
+    bytes: int = Field(description="On disk, roughly.")
+    seconds: int = Field(description="From upload to the first round on two cores, roughly.")
+    tile_metres: float | None = Field(description="The side of a tile on the ground.")
+    suggested_resolution: float | None
+
+
 class SceneIn(Input):
-    uploads: list[Id] = Field(min_length=1, max_length=2, description="One raster; or before, then after.")
+    uploads: SceneUploads
     name: Name | None = Field(default=None, description="By default, the name of the last upload.")
     role: Literal["pool", "evaluation"] = "pool"
     site: Name | None = Field(
@@ -45,6 +73,12 @@ class SceneOut(Output):
     blocks: list[list[int]] = Field(description="Held-out windows of a pool scene: x, y, width and height.")
 
 
+class DateView(Output):
+    acquired_at: datetime | None
+    bands: int
+    rgb_bands: list[int] = Field(description="Those shown by default, numbered from 1.")
+
+
 class SceneView(Output):
     """What a map needs to draw a scene."""
 
@@ -57,6 +91,11 @@ class SceneView(Output):
         description="Level k has 2^k scene pixels to an image pixel; the last fits one block."
     )
     images: list[str] = Field(description="For each date, a URL with {level}, {column} and {row}.")
+    crops: list[str] = Field(description="For each date, a URL to add x, y, width and height to.")
+    dates: list[DateView]
+    lonlat: list[list[list[float]]] | None = Field(
+        description="Longitude and latitude on a square lattice from corner to corner, row by row."
+    )
 
 
 class TileOut(Output):

@@ -13,6 +13,7 @@ from tilewise.errors import ConflictError, NotFoundError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery.tables import Upload
 from tilewise.jobs.tables import STOPPED, Job
+from tilewise.projects.tables import Project
 from tilewise.raster.source import Source
 from tilewise.service import Service
 
@@ -33,6 +34,7 @@ def store(service: Service, *, project_id: int, name: str, chunks: Iterable[byte
             file.write(chunk)
     upload = Upload(project_id=project_id, name=base_name(name), key=key, sha256=digest.hexdigest())
     with service.transaction() as db:
+        db.get_one(Project, project_id)
         db.add(upload)
     return upload
 

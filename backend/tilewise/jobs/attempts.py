@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, aliased
 
 from tilewise.database import now
 from tilewise.jobs.queueing import finish, requeue
-from tilewise.jobs.tables import ACTIVE, QUEUE_OF, Job, JobKind, Queue
+from tilewise.jobs.tables import ACTIVE, CAN_WAIT, QUEUE_OF, Job, JobKind, Queue
 
 MAX_FAILURES = 3
 
@@ -51,7 +51,7 @@ def claimable(queue: Queue) -> ColumnElement[bool]:
 
 
 def claim(db: Session, *, queue: Queue) -> Attempt | None:
-    oldest = select(Job).where(claimable(queue)).order_by(Job.id).limit(1)
+    oldest = select(Job).where(claimable(queue)).order_by(Job.kind.in_(CAN_WAIT), Job.id).limit(1)
     job = db.scalar(oldest.with_for_update(skip_locked=True, key_share=True))
     if job is None:
         return None

@@ -42,7 +42,9 @@ def active_job(db: Session, *, project_id: int, kind: JobKind) -> Job | None:
 def retry(db: Session, *, job: Job) -> None:
     if job.state not in STOPPED:
         raise ConflictError(f"Job {job.id} is {job.state}. Only a failed or cancelled job can be retried.")
-    if QUEUE_OF[job.kind] == "model" and (other := active_job(db, project_id=job.project_id, kind=job.kind)):
+    if job.kind in ("train", "rank", "sample") and (
+        other := active_job(db, project_id=job.project_id, kind=job.kind)
+    ):
         raise ConflictError(f"Job {other.id} is already doing this work.")
     job.failures, job.error = 0, None
     requeue(db, job)

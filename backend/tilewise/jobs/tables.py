@@ -7,9 +7,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from tilewise.database import now
 from tilewise.projects.tables import ProjectRow
 
-JobKind = Literal["ingest", "import", "suggest", "train", "rank", "sample"]
+JobKind = Literal["ingest", "import", "suggest", "train", "rank", "sample", "predict", "report"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Queue = Literal["data", "model"]
+Queue = Literal["data", "model", "interactive"]
 
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 STOPPED: tuple[JobState, ...] = ("failed", "cancelled")
@@ -20,7 +20,11 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "train": "model",
     "rank": "model",
     "sample": "model",
+    "predict": "model",
+    "report": "model",
 }
+CAN_WAIT: tuple[JobKind, ...] = ("predict", "report")
+"""No analyst's next tile depends on these."""
 
 _ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
 

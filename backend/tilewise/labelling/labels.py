@@ -1,6 +1,6 @@
 """Storing labels. Whatever is well formed is stored; what cannot apply is kept as a conflict."""
 
-from sqlalchemy import and_, exists, select
+from sqlalchemy import and_, exists, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
@@ -35,7 +35,7 @@ def submit(db: Session, *, project: Project, user_id: int, role: Role, request: 
     _check_fits(project, request, classes)
     current = current_label(db, tile=tile)
     label = Label(
-        **request.model_dump(include={"answer", "skip_reason", "seconds", "based_on"}),
+        **request.model_dump(include={"answer", "skip_reason", "seconds", "proposals", "based_on"}),
         client_id=request.id,
         user_id=user_id,
         source=_source(role, user_id, current),
@@ -69,6 +69,14 @@ def current_label(db: Session, *, tile: Tile) -> Label | None:
     if tile.revision == 0:
         return None
     return db.scalar(select(Label).filter_by(tile_id=tile.id, revision=tile.revision))
+
+
+def analyst_minutes(db: Session, *, project_id: int) -> float:
+    """On pool tiles, skips and corrections included."""
+    seconds = (
+        select(func.sum(Label.seconds)).join(Tile).where(Label.project_id == project_id, Tile.role == "pool")
+    )
+    return (db.scalar(seconds) or 0) / 60
 
 
 def check_class(project: Project, name: str) -> None:

@@ -1,9 +1,10 @@
 """Applying a label's edits to its scene's objects."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from shapely import MultiPolygon
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, and_, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
@@ -19,9 +20,19 @@ def in_scene(scene_id: int) -> Select[SceneObject]:
     return select(SceneObject).filter_by(scene_id=scene_id, removed=False).order_by(SceneObject.id)
 
 
-def around(db: Session, *, tile: Tile) -> Sequence[SceneObject]:
-    """The objects of the tile and of its neighbours, which the analyst sees as already drawn."""
-    margin = max(tile.width, tile.height, 256)
+def reaches_into(scene_id: Any, left: Any, top: Any, right: Any, bottom: Any) -> ColumnElement[bool]:
+    """By its bounding box. Takes numbers or columns."""
+    across = and_(SceneObject.right > left, SceneObject.left < right)
+    down = and_(SceneObject.bottom > top, SceneObject.top < bottom)
+    return and_(SceneObject.scene_id == scene_id, ~SceneObject.removed, across, down)
+
+
+def overlap(first: MultiPolygon, second: MultiPolygon) -> float:
+    """The share of the smaller that lies in the other."""
+    return float(first.intersection(second).area / min(first.area, second.area))
+
+
+def around(db: Session, *, tile: Tile, margin: int) -> Sequence[SceneObject]:
     bounds = (tile.x - margin, tile.y - margin, tile.x + tile.width + margin, tile.y + tile.height + margin)
     return db.scalars(_reaching_into(tile.scene_id, *bounds)).all()
 
@@ -64,12 +75,8 @@ def _find_duplicate(db: Session, *, scene_id: int, label: Label, edit: Edit) -> 
     nearby = nearby.where(SceneObject.id.not_in([other.object_id for other in label.edits]))
     if label.source == "import":
         nearby = nearby.where(SceneObject.source != "import")
-
-    def overlap(other: SceneObject) -> float:
-        return float(outline.intersection(other.outline).area / min(outline.area, other.outline.area))
-
-    closest = max(db.scalars(nearby), key=overlap, default=None)
-    return closest if closest and overlap(closest) > DUPLICATE_OVERLAP else None
+    closest = max(db.scalars(nearby), key=lambda other: overlap(outline, other.outline), default=None)
+    return closest if closest and overlap(outline, closest.outline) > DUPLICATE_OVERLAP else None
 
 
 def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None) -> None:
@@ -80,9 +87,5 @@ def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None) 
         target.left, target.top, target.right, target.bottom = outline.bounds
 
 
-def _reaching_into(
-    scene_id: int, left: float, top: float, right: float, bottom: float
-) -> Select[SceneObject]:
-    return in_scene(scene_id).where(
-        SceneObject.right > left, SceneObject.left < right, SceneObject.bottom > top, SceneObject.top < bottom
-    )
+def _reaching_into(scene_id: int, *bounds: float) -> Select[SceneObject]:
+    return select(SceneObject).where(reaches_into(scene_id, *bounds)).order_by(SceneObject.id)

@@ -2,11 +2,11 @@ from datetime import datetime
 from typing import Annotated, Any, Self
 from uuid import UUID
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from shapely import MultiPolygon
 
 from tilewise.fields import Id, Input, Name, Output, Revision
-from tilewise.labelling.tables import Answer, Conflict, LabelSource, Outcome, SkipReason
+from tilewise.labelling.tables import Answer, Conflict, LabelSource, Origin, Outcome, SkipReason
 from tilewise.projects.schemas import Classes
 from tilewise.raster.outlines import outline_coordinates
 
@@ -17,6 +17,7 @@ def _as_coordinates(value: Any) -> Any:
     return outline_coordinates(value) if isinstance(value, MultiPolygon) else value
 
 
+Seconds = Annotated[float, Field(ge=0), AfterValidator(lambda seconds: min(seconds, 3600))]
 Point = Annotated[list[float], Field(min_length=2, max_length=2)]
 Outline = Annotated[
     list[list[list[Point]]],
@@ -32,6 +33,7 @@ class EditIn(Input):
     )
     class_name: Name
     outline: Outline | None = Field(description="Null removes the object.")
+    origin: Origin = Field(default="drawn", description="`proposal` is one that was accepted unchanged.")
 
 
 class LabelIn(Input):
@@ -43,7 +45,10 @@ class LabelIn(Input):
     classes: Classes | None = Field(
         default=None, description="The classes asked for; by default the project's."
     )
-    seconds: float | None = Field(default=None, ge=0, description="Time spent on the tile.")
+    seconds: Seconds | None = Field(
+        default=None, description="Time spent on the tile; an hour at most counts."
+    )
+    proposals: int = Field(default=0, ge=0, le=1_000_000, description="How many were shown.")
     edits: list[EditIn] = Field(default=[], max_length=MAX_EDITS)
 
     @model_validator(mode="after")
@@ -62,6 +67,7 @@ class EditOut(Output):
     based_on: int
     class_name: str
     outline: Outline | None
+    origin: Origin
     outcome: Outcome
     merged_into: UUID | None
 
@@ -74,6 +80,8 @@ class LabelOut(Output):
     answer: Answer
     skip_reason: SkipReason | None
     classes: list[str]
+    seconds: float | None
+    proposals: int
     based_on: int
     applied: bool = Field(description="False if it is kept as a conflict, and overwrote nothing.")
     conflict: Conflict | None
@@ -89,6 +97,44 @@ class ObjectOut(Output):
     revision: int
     class_name: str
     outline: Outline
+
+
+class CurrentLabel(Output):
+    answer: Answer
+    skip_reason: SkipReason | None
+    source: LabelSource
+
+
+class ProposalOut(Output):
+    class_name: str
+    outline: Outline
+
+
+class ProposalCounts(Output):
+    shown: int
+    unchanged: int = Field(description="Accepted as they were.")
+    fixed: int = Field(description="Accepted after editing. The rest were removed.")
+
+
+class PromptIn(Input):
+    """In scene pixels."""
+
+    point: Point | None = None
+    box: list[float] | None = Field(
+        default=None, min_length=4, max_length=4, description="Left, top, right and bottom."
+    )
+
+    @model_validator(mode="after")
+    def _one_gesture(self) -> Self:
+        if (self.point is None) == (self.box is None):
+            raise ValueError("give a point or a box")
+        if self.box and not (self.box[0] < self.box[2] and self.box[1] < self.box[3]):
+            raise ValueError("a box is left, top, right and bottom, and has an area")
+        return self
+
+
+class PromptOut(Output):
+    outline: Outline | None = Field(description="Null if nothing is there.")
 
 
 class SuggestionsIn(Input):

@@ -14,6 +14,7 @@ Answer = Literal["outlined", "changed", "unchanged", "skipped"]
 SkipReason = Literal["unsure", "cloud", "no_data", "misaligned"]
 LabelSource = Literal["machine", "import", "analyst", "reviewer"]  # weakest first
 Conflict = Literal["stale", "outranked"]
+Origin = Literal["drawn", "proposal", "fixed_proposal", "assisted"]
 Outcome = Literal["added", "changed", "removed", "merged", "conflict"]
 
 
@@ -49,6 +50,8 @@ class Label(ProjectRow):
     skip_reason: Mapped[SkipReason | None]
     classes: Mapped[list[str]]
     seconds: Mapped[float | None]
+    # How many the analyst was shown.
+    proposals: Mapped[int] = mapped_column(default=0)
     based_on: Mapped[int]
     # A conflict has no revision.
     revision: Mapped[int | None]
@@ -75,6 +78,7 @@ class Edit(Row):
     class_name: Mapped[str]
     # None asks for removal.
     outline: Mapped[MultiPolygon | None] = mapped_column(StoredOutline)
+    origin: Mapped[Origin] = mapped_column(default="drawn")
     outcome: Mapped[Outcome]
     merged_into: Mapped[UUID | None]
 
@@ -98,3 +102,11 @@ class SceneObject(Base):
     label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"))
 
     label: Mapped[Label] = relationship()
+
+
+class Proposal(ProjectRow):
+    __tablename__ = "proposals"
+
+    tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"), index=True)
+    class_name: Mapped[str]
+    outline: Mapped[MultiPolygon] = mapped_column(StoredOutline)

@@ -1,5 +1,6 @@
 """Handing tiles to analysts. The caller holds the project's lock, which is what keeps the sums true."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import Select, delete, select, update
@@ -7,11 +8,12 @@ from sqlalchemy.orm import Session, joinedload
 
 from tilewise.database import now
 from tilewise.errors import NotFoundError
-from tilewise.imagery import scenes
+from tilewise.imagery import pictures
 from tilewise.imagery.schemas import TileOut
 from tilewise.imagery.tables import Scene, Tile
-from tilewise.labelling import objects
-from tilewise.labelling.schemas import ObjectOut
+from tilewise.labelling import labels, objects, proposals
+from tilewise.labelling.schemas import CurrentLabel, ObjectOut, ProposalOut
+from tilewise.labelling.tables import SceneObject
 from tilewise.loop import policy
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import LeaseOut, QueueOut, TileView, Waiting
@@ -21,9 +23,12 @@ from tilewise.rounds.schemas import RoundOut
 from tilewise.rounds.tables import Lease, QueueEntry
 
 EVALUATION_REASON = "This tile measures the model, and spends no budget."
+LEAST_SURROUNDINGS = 256
 
 
-def top_up(db: Session, *, project: Project, user_id: int, count: int, lifetime: timedelta) -> QueueOut:
+def top_up(
+    db: Session, *, project: Project, user_id: int, count: int, active: int = 1, lifetime: timedelta
+) -> QueueOut:
     """Advance the project, then lease tiles until the analyst holds `count`, as far as the policy allows."""
     open_round, situation = advance(db, project)
     held = list(db.scalars(_held_by(project, user_id)))
@@ -45,8 +50,9 @@ def top_up(db: Session, *, project: Project, user_id: int, count: int, lifetime:
         lease.prefetched, lease.expires_at = True, now() + lifetime
     db.add_all(offers)
     held += offers
-    if held and held[0].prefetched:
-        held[0].prefetched, held[0].expires_at = False, now() + lifetime
+    for lease in held[:active]:
+        if lease.prefetched:
+            lease.prefetched, lease.expires_at = False, now() + lifetime
     db.flush()
     if ran_out:
         situation = advance(db, project).situation
@@ -78,11 +84,18 @@ def release(db: Session, *, project: Project, user_id: int) -> None:
 
 
 def view_tile(db: Session, *, project: Project, tile: Tile) -> TileView:
-    drawn = objects.around(db, tile=tile) if project.kind == "objects" else []
+    drawn: Sequence[SceneObject] = []
+    proposed = []
+    if project.kind == "objects":
+        drawn = objects.around(db, tile=tile, margin=max(project.tile_size, LEAST_SURROUNDINGS))
+        proposed = proposals.for_tile(db, tile=tile, drawn=drawn)
+    current = labels.current_label(db, tile=tile)
     return TileView(
         tile=TileOut.model_validate(tile),
-        scene=scenes.view(db.get_one(Scene, tile.scene_id)),
+        scene=pictures.view(db.get_one(Scene, tile.scene_id)),
         objects=[ObjectOut.model_validate(one) for one in drawn],
+        proposals=[ProposalOut.model_validate(one) for one in proposed],
+        label=CurrentLabel.model_validate(current) if current else None,
     )
 
 

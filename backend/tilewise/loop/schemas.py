@@ -4,7 +4,7 @@ from pydantic import Field
 
 from tilewise.fields import Input, Output
 from tilewise.imagery.schemas import SceneView, TileOut
-from tilewise.labelling.schemas import LabelOut, ObjectOut
+from tilewise.labelling.schemas import CurrentLabel, LabelOut, ObjectOut, ProposalCounts, ProposalOut
 from tilewise.loop.policy import State
 from tilewise.models.schemas import ModelOut
 from tilewise.rounds.schemas import RoundOut
@@ -16,6 +16,9 @@ class LeaseIn(Input):
     count: int = Field(
         default=1, ge=1, le=MAX_LEASES, description="How many to hold, those held already included."
     )
+    active: int = Field(
+        default=1, ge=1, le=MAX_LEASES, description="How many of them are on screen, and cannot be recalled."
+    )
 
 
 class TileView(Output):
@@ -24,6 +27,8 @@ class TileView(Output):
     tile: TileOut
     scene: SceneView
     objects: list[ObjectOut] = Field(description="Those already drawn in and around the tile.")
+    proposals: list[ProposalOut] = Field(description="The model's outlines of what is not drawn yet.")
+    label: CurrentLabel | None
 
 
 class LeaseOut(TileView):
@@ -39,7 +44,7 @@ class Waiting(Output):
 
 class QueueOut(Output):
     leases: list[LeaseOut] = Field(
-        description="The first is active; the rest are prefetched and may be recalled."
+        description="After the active ones, the rest are prefetched and may be recalled."
     )
     round: RoundOut | None
     waiting: Waiting | None = Field(description="Why there is no tile, when there is none.")
@@ -76,13 +81,15 @@ class SceneCounts(Output):
 class TileCounts(Output):
     pool: int
     evaluation: int
+    sampled: int = Field(description="Evaluation tiles that wait for analysts.")
 
 
 class StatusOut(Waiting):
-    working: bool = Field(description="Whether any job is queued or running.")
+    working: bool = Field(description="Whether any job that moves the loop is queued or running.")
     budget: BudgetOut
     round: RoundOut | None
     model: ModelOut | None = Field(description="The live model.")
     model_held: bool = Field(description="Whether a rollback keeps new models from going live.")
     scenes: SceneCounts
     tiles: TileCounts
+    proposals: ProposalCounts

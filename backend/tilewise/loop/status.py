@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Scene, Tile
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job
+from tilewise.labelling import proposals
 from tilewise.labelling.tables import Label
 from tilewise.loop import policy
 from tilewise.loop.schemas import BudgetOut, SceneCounts, StatusOut, TileCounts
@@ -13,6 +14,7 @@ from tilewise.models.registry import live_model
 from tilewise.models.schemas import ModelOut
 from tilewise.projects.tables import Project
 from tilewise.rounds.lifecycle import current_round
+from tilewise.rounds.queue import awaits_sample
 from tilewise.rounds.schemas import RoundOut
 
 
@@ -32,6 +34,7 @@ def status(db: Session, *, project: Project) -> StatusOut:
         model_held=project.held_at_model is not None,
         scenes=scenes,
         tiles=tiles,
+        proposals=proposals.count(db, project_id=project.id),
     )
 
 
@@ -74,7 +77,8 @@ def _count_imagery(db: Session, project: Project) -> tuple[SceneCounts, TileCoun
     counts = select(*scenes, *tiles).select_from(Scene).join(Job)
     row = db.execute(counts.where(Scene.project_id == project.id, Scene.role != "archived")).one()
     pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles = list(row)
+    sampled = db.execute(select(func.count()).where(awaits_sample(project.id))).scalar_one()
     return (
         SceneCounts(pool=pool, evaluation=evaluation, ingesting=ingesting, failed=failed),
-        TileCounts(pool=pool_tiles, evaluation=evaluation_tiles),
+        TileCounts(pool=pool_tiles, evaluation=evaluation_tiles, sampled=sampled),
     )

@@ -17,6 +17,9 @@ class ModelOut(Output):
     precision: float | None
     recall: float | None
     f1: float | None = Field(description="Null while the evaluation labels hold no positive.")
+    f1_low: float | None = Field(description="With f1_high, a 90% bootstrap interval over the tiles.")
+    f1_high: float | None
+    analyst_minutes: float = Field(description="Spent on pool tiles until it was trained.")
     promoted: bool = Field(description="False if it was clearly worse than the live model.")
     live: bool
     created_at: datetime

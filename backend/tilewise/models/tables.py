@@ -32,6 +32,7 @@ class Model(ProjectRow):
     label_ids: Mapped[list[int]] = mapped_column(deferred=True)
     labels: Mapped[int]
     labels_hash: Mapped[str]
+    analyst_minutes: Mapped[float]
     promoted: Mapped[bool]
     live: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -40,6 +41,8 @@ class Model(ProjectRow):
     precision: Mapped[float | None]
     recall: Mapped[float | None]
     f1: Mapped[float | None]
+    f1_low: Mapped[float | None]
+    f1_high: Mapped[float | None]
 
     @property
     def folder_key(self) -> str:

@@ -22,12 +22,8 @@ TILE_SIZES: dict[Kind, TileSizes] = {"objects": TileSizes(64, 512, 1024), "chang
 
 
 def create(db: Session, *, request: ProjectIn) -> Project:
-    sizes = TILE_SIZES[request.kind]
-    tile_size = sizes.default if request.tile_size is None else request.tile_size
-    if not sizes.smallest <= tile_size <= sizes.largest:
-        raise InvalidInputError(
-            f"Tiles for {request.kind} are {sizes.smallest} to {sizes.largest} px wide, not {tile_size}."
-        )
+    tile_size = TILE_SIZES[request.kind].default if request.tile_size is None else request.tile_size
+    _check_tile_size(request.kind, tile_size)
     classes = ["changed"] if request.kind == "change" else request.classes or ["aircraft"]
     _check_classes(request.kind, request.classes or classes)
     project = Project(
@@ -39,7 +35,17 @@ def create(db: Session, *, request: ProjectIn) -> Project:
     return project
 
 
-def change(db: Session, *, project: Project, request: ProjectChange) -> None:
+def change(db: Session, *, project: Project, request: ProjectChange, has_scenes: bool) -> None:
+    # Null is a resolution in its own right; for the others it means no change.
+    changes = request.model_dump(exclude_none=True) | request.model_dump(
+        include={"resolution"}, exclude_unset=True
+    )
+    _check_tile_size(project.kind, changes.get("tile_size", project.tile_size))
+    for field in changes.keys() & {"tile_size", "resolution"}:
+        if has_scenes and changes[field] != getattr(project, field):
+            raise ConflictError(
+                f"Scenes are cut at the present {field.replace('_', ' ')}. Another takes a new project."
+            )
     if request.classes is not None:
         _check_classes(project.kind, request.classes)
         if request.classes[: len(project.classes)] != project.classes:
@@ -51,7 +57,7 @@ def change(db: Session, *, project: Project, request: ProjectChange) -> None:
     if request.network not in (None, project.network):
         project.ranking_stale = True
         request_training(project, trigger="new network")
-    for field, value in request.model_dump(exclude_none=True).items():
+    for field, value in changes.items():
         setattr(project, field, value)
     _save_name(db, project.name)
 
@@ -79,6 +85,12 @@ def describe(project: Project, *, role: Role) -> ProjectOut:
     return ProjectOut(
         **stored, role=role, schedule=ScheduleOut.model_validate(project) if project.cron else None
     )
+
+
+def _check_tile_size(kind: Kind, size: int) -> None:
+    smallest, _, largest = TILE_SIZES[kind]
+    if not smallest <= size <= largest:
+        raise InvalidInputError(f"Tiles for {kind} are {smallest} to {largest} px wide, not {size}.")
 
 
 def _check_classes(kind: Kind, classes: list[str]) -> None:

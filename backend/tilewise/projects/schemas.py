@@ -12,6 +12,10 @@ Total = Annotated[
 ]
 Batch = Annotated[int, Field(ge=1, le=10_000, description="How many labels make a round.")]
 Network = Annotated[Name, Field(description="A built-in network, or one that is installed on the workers.")]
+Resolution = Annotated[
+    float | None,
+    Field(ge=0.01, le=1000, description="The working resolution in metres a pixel; null keeps each scene's."),
+]
 
 
 class BudgetIn(Input):
@@ -29,6 +33,7 @@ class ProjectIn(Input):
     tile_size: int | None = Field(
         default=None, description="By default 512 px for objects and 64 px for change."
     )
+    resolution: Resolution = None
     guide: Prose = ""
     synthetic: bool = Field(default=False, description="Marks a project whose imagery is generated.")
     strategy: Strategy = "auto"
@@ -42,6 +47,10 @@ class ProjectChange(Input):
     classes: Classes | None = Field(
         default=None, description="The present classes in order, then any new ones."
     )
+    tile_size: int | None = Field(
+        default=None, description="Like the resolution, only until there is a scene."
+    )
+    resolution: Resolution = None
     guide: Prose | None = None
     strategy: Strategy | None = None
     network: Network | None = None
@@ -64,6 +73,7 @@ class ProjectOut(Output):
     kind: Kind
     classes: list[str]
     tile_size: int
+    resolution: float | None
     guide: str
     synthetic: bool
     strategy: Strategy

@@ -16,11 +16,15 @@ class Project(Row):
     """Its row lock guards everything that belongs to it: the budget, the round, leases and labels."""
 
     __tablename__ = "projects"
+    # SQLite would otherwise give a deleted project's id, and so its links, to the next.
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     name: Mapped[str] = mapped_column(unique=True)
     kind: Mapped[Kind]
     classes: Mapped[list[str]]
     tile_size: Mapped[int]
+    # Metres to a pixel; None leaves each scene at its own.
+    resolution: Mapped[float | None]
     guide: Mapped[str]
     synthetic: Mapped[bool]
     strategy: Mapped[Strategy]

@@ -1,7 +1,7 @@
-"""Putting the two dates of a pair on one grid."""
+"""The grid that a scene is stored on: one for both dates of a pair, at the working resolution."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.raster.description import Georeferencing
 from tilewise.raster.gdal import open_dataset
 from tilewise.raster.grid import LONLAT, Grid, geocentric, near_longitude
+from tilewise.raster.source import check_size
 from tilewise.raster.storage import create_raster
 from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
 
@@ -30,9 +31,34 @@ _MOST_THREADS = 4
 _SAME_RESOLUTION = 1.001
 _SAME_POSITION = 0.01
 """In pixels."""
+_NEAR_RESOLUTION = 1.25
+"""A scene this close to the working resolution keeps its own pixels."""
+_MOST_ENLARGEMENT = 4
 
 
-def common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
+def own_grid(rasters: Sequence[SourceRaster]) -> Grid:
+    return _common_grid(*rasters) if len(rasters) == 2 else rasters[0].grid
+
+
+def at_resolution(grid: Grid, metres: float | None, *, name: str) -> Grid:
+    """The same ground at about `metres` to a pixel, if the grid is placed on the ground."""
+    own = grid.metres_per_pixel
+    if metres is None or own is None or max(own / metres, metres / own) <= _NEAR_RESOLUTION:
+        return grid
+    if own / metres > _MOST_ENLARGEMENT:
+        raise InvalidInputError(
+            f"{name} has pixels of {own:.3g} m, over {_MOST_ENLARGEMENT} times the project's {metres:g} m, "
+            "and would show nothing at that scale. Put it in a project with a coarser resolution."
+        )
+    grid = _crop(grid, to=grid.footprint) or grid
+    factor = metres / (grid.metres_per_pixel or own)
+    width, height = (max(round(side / factor), 1) for side in (grid.width, grid.height))
+    check_size(f"At {metres:g} m, {name}", width=width, height=height)
+    scaled = Affine(*grid.georeferencing.transform or ()) @ Affine.scale(factor)
+    return Grid(width, height, Georeferencing(crs=grid.georeferencing.crs, transform=scaled[:6]))
+
+
+def _common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
     """The grid of the finer raster, cropped to the overlap. Needs only the headers."""
     first, second = before.grid, after.grid
     names = f"{before.source.name} and {after.source.name}"
@@ -124,6 +150,7 @@ def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Gen
     bands = raster.dataset.count
     placement = raster.grid.georeferencing
     options = {} if placement.crs else {"RPC_HEIGHT": RPC.from_gdal(placement.rpcs).height_off}
+    scale = min((raster.grid.metres_per_pixel or 1) / (grid.metres_per_pixel or 1), 1)
     with TemporaryDirectory(dir=scratch) as folder:
         # The warper needs random access, and a mask so that nodata does not bleed into its neighbours.
         copy = Path(folder, "masked.tif")
@@ -143,8 +170,8 @@ def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Gen
                     resampling=Resampling.cubic if raster.interpolates else Resampling.nearest,
                     num_threads=min(os.cpu_count() or 1, _MOST_THREADS),
                     # Left to guess, GDAL takes a thin, rotated strip for a reduction and blurs it.
-                    XSCALE=1,
-                    YSCALE=1,
+                    XSCALE=scale,
+                    YSCALE=scale,
                     **options,
                 )
                 yield Strip(top, values[:-1], values[-1] != 0)

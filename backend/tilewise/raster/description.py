@@ -42,6 +42,7 @@ class Stretch(_Frozen):
 class DateDescription(_Frozen):
     """How one stored raster becomes 8-bit RGB. With no stretch and no palette, it already is."""
 
+    bands: int
     rgb_bands: tuple[int, int, int]
     """Numbered from 1; one band three times for grey or a palette."""
     stretch: Stretch | None = None
@@ -60,5 +61,7 @@ class SceneDescription(_Frozen):
     acquired: datetime | None
     """From the metadata; for a pair, that of the later raster."""
     georeferencing: Georeferencing
+    lonlat: list[list[list[float]]] | None
+    """Longitude and latitude on a square lattice from corner to corner, row by row."""
     dates: tuple[DateDescription, ...]
     """One, or before and after."""

@@ -1,21 +1,36 @@
-"""The blocks of a scene's pyramid, as a map in the browser asks for them."""
+"""Pictures of a stored scene: the blocks of its pyramid, as a map asks for them, and crops."""
 
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from tilewise.errors import NotFoundError
-from tilewise.raster.description import SceneDescription
+from tilewise.errors import InvalidInputError, NotFoundError
+from tilewise.raster import handles
+from tilewise.raster.colour import ValueSample
+from tilewise.raster.description import DateDescription, SceneDescription
 from tilewise.raster.reader import read_window
 from tilewise.raster.storage import BLOCK_SIZE, top_level
 
-__all__ = ["BLOCK_SIZE", "render_block", "top_level"]
+__all__ = ["BLOCK_SIZE", "Bands", "render_block", "render_crop", "top_level"]
+
+Bands = tuple[int, int, int]
+
+CROP_SIZE = 512
+_SAMPLED_LEVELS_BELOW_TOP = 2
 
 
 def render_block(
-    path: Path, description: SceneDescription, *, date: int, level: int, column: int, row: int
+    path: Path,
+    description: SceneDescription,
+    *,
+    date: int,
+    level: int,
+    column: int,
+    row: int,
+    bands: Bands | None = None,
 ) -> bytes:
     """A lossless PNG of BLOCK_SIZE square, transparent where there is no data. `path` is that date's raster.
 
@@ -31,8 +46,52 @@ def render_block(
             f"The scene has no block at date {date}, level {level}, column {column}, row {row}."
         )
     window = (column * BLOCK_SIZE, row * BLOCK_SIZE, BLOCK_SIZE, BLOCK_SIZE)
-    rgb, valid = read_window(path, description.dates[date], window, level=level)
+    return _png(path, _shown(path, description, date, bands), window, level)
+
+
+def render_crop(
+    path: Path,
+    description: SceneDescription,
+    *,
+    date: int,
+    window: tuple[int, int, int, int],
+    bands: Bands | None = None,
+) -> bytes:
+    """A window in scene pixels, from the finest level at which it fits CROP_SIZE."""
+    x, y, width, height = window
+    level = ((max(width, height) - 1) // CROP_SIZE).bit_length()
+    if level > top_level(description.width, description.height):
+        raise InvalidInputError("The crop is far larger than the scene. Ask for a smaller one.")
+    reduced = (x >> level, y >> level, max(width >> level, 1), max(height >> level, 1))
+    return _png(path, _shown(path, description, date, bands), reduced, level)
+
+
+def _png(path: Path, date: DateDescription, window: tuple[int, int, int, int], level: int) -> bytes:
+    rgb, valid = read_window(path, date, window, level=level)
     channels = [*rgb] if valid.all() else [*rgb, valid * np.uint8(255)]
     png = BytesIO()
     Image.fromarray(np.dstack(channels)).save(png, "PNG", compress_level=1)
     return png.getvalue()
+
+
+def _shown(path: Path, description: SceneDescription, date: int, bands: Bands | None) -> DateDescription:
+    usual = description.dates[date]
+    if bands in (None, usual.rgb_bands):
+        return usual
+    if not all(1 <= band <= usual.bands for band in bands or ()):
+        raise InvalidInputError(f"The raster has bands 1 to {usual.bands}. Choose among those.")
+    level = max(top_level(description.width, description.height) - _SAMPLED_LEVELS_BELOW_TOP, 0)
+    return _with_bands(path, usual, bands, level)
+
+
+@lru_cache(maxsize=256)
+def _with_bands(path: Path, usual: DateDescription, bands: Bands, level: int) -> DateDescription:
+    """Ingest measures only the usual bands, so others are stretched by an overview's values."""
+    with handles.borrow(path, level=level) as overview:
+        values, valid = overview.read(bands), overview.read_masks(1) > 0
+    valid &= np.isfinite(values).all(axis=0)
+    if not valid.any():
+        raise InvalidInputError("Those bands hold no data. Choose others.")
+    sample = ValueSample(pixels=valid.size)
+    sample.add(values, valid, bands=[0, 1, 2])
+    return usual.model_copy(update={"rgb_bands": bands, "stretch": sample.stretch()})

@@ -27,6 +27,7 @@ Points = NDArray[np.float64]
 LONLAT = CRS.from_epsg(4326)
 _GEOCENTRIC = CRS.from_epsg(4978)
 _POINTS_PER_EDGE = 32
+_LATTICE = 5
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,14 @@ class Grid:
         corners = np.array([[0, 0], [1, 0], [0, 1]]) + np.array([self.width, self.height]) / 2
         origin, right, below = geocentric(pixels_to_lonlat(corners, self.georeferencing))
         return float(f"{math.sqrt(np.linalg.norm(np.cross(right - origin, below - origin))):.6g}")
+
+    def lattice(self) -> list[list[list[float]]] | None:
+        """Longitudes and latitudes close enough together to interpolate between, row by row."""
+        if self.footprint is None:
+            return None
+        columns, rows = np.meshgrid(*(np.linspace(0, side, _LATTICE) for side in (self.width, self.height)))
+        points = pixels_to_lonlat(np.column_stack([columns.ravel(), rows.ravel()]), self.georeferencing)
+        return list(near_longitude(points, points[0, 0]).round(7).reshape(_LATTICE, _LATTICE, 2).tolist())
 
 
 def read_grid(dataset: DatasetReader) -> Grid:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tilewise.errors import InvalidInputError
 from tilewise.raster.acquisition import acquisition_time
-from tilewise.raster.alignment import common_grid, strips_on
+from tilewise.raster.alignment import at_resolution, own_grid, strips_on
 from tilewise.raster.colour import ValueSample
 from tilewise.raster.description import DateDescription, SceneDescription
 from tilewise.raster.grid import Grid
@@ -42,12 +42,13 @@ def ingest_scene(
     *,
     tile_size: int,
     progress: Callable[[float], None],
+    resolution: float | None = None,
 ) -> IngestedScene:
     """Store one raster, or before and after on one grid. A failure, even in `progress`, leaves no file."""
     if len(sources) not in (1, 2) or len(destinations) != len(sources):
         raise ValueError("A scene has one or two sources, and a destination for each.")
     try:
-        return _ingest(sources, destinations, tile_size=tile_size, progress=progress)
+        return _ingest(sources, destinations, tile_size=tile_size, progress=progress, resolution=resolution)
     except BaseException:
         for path in destinations:
             path.unlink(missing_ok=True)
@@ -66,10 +67,11 @@ def _ingest(
     *,
     tile_size: int,
     progress: Callable[[float], None],
+    resolution: float | None = None,
 ) -> IngestedScene:
     with ExitStack() as stack:
         rasters = [SourceRaster(source, stack.enter_context(open_raster(source))) for source in sources]
-        grid = common_grid(*rasters) if len(rasters) == 2 else rasters[0].grid
+        grid = at_resolution(own_grid(rasters), resolution, name=sources[-1].name)
         counter = TileCounter(sources[0].name, width=grid.width, height=grid.height, tile_size=tile_size)
         surveys = [_Survey(raster, grid) for raster in rasters]
         writers = [
@@ -100,6 +102,7 @@ def _ingest(
             metres_per_pixel=grid.metres_per_pixel,
             acquired=dates[-1].acquired,
             georeferencing=grid.georeferencing,
+            lonlat=grid.lattice(),
             dates=dates,
         )
         return IngestedScene(description, tiles)
@@ -120,6 +123,7 @@ class _Survey:
 
     def description(self) -> DateDescription:
         return DateDescription(
+            bands=self._raster.dataset.count,
             rgb_bands=self._raster.roles.rgb,
             stretch=self._sample.stretch() if self._sample else None,
             palette=self._raster.roles.colours,

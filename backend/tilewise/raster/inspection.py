@@ -1,13 +1,17 @@
 """What a raster's header says, and whether ingest would refuse it for that."""
 
 import math
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import BaseModel
 from rasterio.crs import CRS
 
 from tilewise.raster.acquisition import acquisition_time
-from tilewise.raster.alignment import common_grid
+from tilewise.raster.alignment import at_resolution, own_grid
+from tilewise.raster.grid import Grid
 from tilewise.raster.source import Source, open_raster
 from tilewise.raster.strips import SourceRaster
 
@@ -30,6 +34,13 @@ class RasterSummary(BaseModel):
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class ScenePlan:
+    grid: Grid
+    own_metres_per_pixel: float | None
+    bytes_per_pixel: int
+
+
 def inspect_raster(source: Source) -> RasterSummary:
     with open_raster(source) as dataset:
         raster = SourceRaster(source, dataset)
@@ -50,10 +61,16 @@ def inspect_raster(source: Source) -> RasterSummary:
         )
 
 
-def inspect_pair(before: Source, after: Source) -> None:
-    """Raise if the headers show that the two cannot be put on one grid."""
-    with open_raster(before) as first, open_raster(after) as second:
-        common_grid(SourceRaster(before, first), SourceRaster(after, second))
+def plan_scene(sources: Sequence[Source], *, resolution: float | None = None) -> ScenePlan:
+    """Raises if the headers show that a raster, or a pair, cannot be put on a grid."""
+    with ExitStack() as stack:
+        rasters = [SourceRaster(source, stack.enter_context(open_raster(source))) for source in sources]
+        own = own_grid(rasters)
+        return ScenePlan(
+            grid=at_resolution(own, resolution, name=sources[-1].name),
+            own_metres_per_pixel=own.metres_per_pixel,
+            bytes_per_pixel=sum(raster.dataset.count * raster.dtype.itemsize for raster in rasters),
+        )
 
 
 def _crs_name(crs: CRS) -> str:

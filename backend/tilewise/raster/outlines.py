@@ -21,6 +21,8 @@ from tilewise.errors import InvalidInputError, TooLargeError
 MAX_VERTICES = 20_000
 MAX_COORDINATE = 1e7
 """Far beyond any scene, and far below where geometry's arithmetic overflows."""
+SMOOTHING = 0.6
+"""How far, in pixels, a model's outline may move to spare a vertex."""
 
 Ring = Sequence[Sequence[float]]
 
@@ -114,3 +116,21 @@ def trace(x: int, y: int, pixels: NDArray[np.bool_]) -> MultiPolygon:
     """The outline that `rasterise` turns back into exactly these pixels."""
     regions = features.shapes(pixels.astype(np.uint8), mask=pixels, transform=Affine.translation(x, y))
     return polygonal(MultiPolygon([shape(region) for region, _ in regions]))
+
+
+def trace_smoothly(x: int, y: int, pixels: NDArray[np.bool_]) -> MultiPolygon:
+    """An outline of the pixels with no staircase, and few enough vertices to edit."""
+    if not pixels.any():
+        return MultiPolygon()
+    exact = trace(x, y, pixels)
+    # The middles of the pixels' edges lie on the line that a staircase stands for.
+    parts = [
+        Polygon(_edge_middles(part.exterior), [_edge_middles(hole) for hole in part.interiors])
+        for part in exact.geoms
+    ]
+    return polygonal(MultiPolygon(parts).simplify(SMOOTHING))
+
+
+def _edge_middles(ring: shapely.LinearRing) -> NDArray[np.float64]:
+    corners = shapely.get_coordinates(ring.segmentize(1))
+    return np.asarray(np.round(corners[:-1] + corners[1:]) / 2)

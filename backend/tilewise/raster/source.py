@@ -103,11 +103,7 @@ def _check_layout(dataset: DatasetReader, name: str) -> None:
 
 def _check_size(dataset: DatasetReader, name: str) -> None:
     width, height = dataset.width, dataset.height
-    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
-        raise TooLargeError(
-            f"{name} is {width:,} × {height:,} pixels; the limits are {MAX_SIDE:,} a side "
-            f"and {MAX_PIXELS:,} in all. Cut it into parts."
-        )
+    check_size(name, width=width, height=height)
     if dataset.count > MAX_BANDS:
         raise TooLargeError(
             f"{name} has {dataset.count} bands; the limit is {MAX_BANDS}. "
@@ -130,3 +126,11 @@ def _check_size(dataset: DatasetReader, name: str) -> None:
 def value_type(dataset: DatasetReader) -> np.dtype[Any]:
     """The type of the arrays that reading gives. NumPy has no complex integers."""
     return np.dtype("complex64" if dataset.dtypes[0] == "complex_int16" else dataset.dtypes[0])
+
+
+def check_size(name: str, *, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise TooLargeError(
+            f"{name} is {width:,} × {height:,} pixels; the limits are {MAX_SIDE:,} a side "
+            f"and {MAX_PIXELS:,} in all. Cut it into parts."
+        )

@@ -26,6 +26,9 @@ def create(
     kind: Annotated[Literal["objects", "change"], Option(help="Outline objects, or mark pairs as changed.")],
     classes: Classes = None,
     tile_size: Annotated[int | None, Option(show_default="512 for objects, 64 for change")] = None,
+    resolution: Annotated[
+        float | None, Option(help="Bring scenes to this many metres a pixel.", show_default="their own")
+    ] = None,
     budget: Annotated[int, Option(help="How many pool tiles may be handed out in all.")] = 200,
     batch: Annotated[int, Option(help="How many labels make a round.")] = 20,
     guide: Guide = None,
@@ -38,6 +41,7 @@ def create(
         "name": name,
         "kind": kind,
         "tile_size": tile_size,
+        "resolution": resolution,
         "budget": {"total": budget, "batch": batch},
     }
     body |= {"classes": classes, "guide": guide, "strategy": strategy, "network": network, "seed": seed}

@@ -50,8 +50,11 @@ def api(host: Host = "127.0.0.1", port: Port = 8000, processes: Annotated[int, O
 @app.command(rich_help_panel=PANEL)
 def worker(
     queue: Annotated[
-        Literal["data", "model"] | None,
-        Option(help="data ingests and imports; model trains and scans.", show_default="both"),
+        Literal["data", "model", "interactive"] | None,
+        Option(
+            help="data ingests and imports; model trains and scans; interactive outlines by click or box.",
+            show_default="data and model",
+        ),
     ] = None,
     supervised: Annotated[bool, Option("--supervised", hidden=True)] = False,
 ) -> None:
@@ -60,7 +63,7 @@ def worker(
     from tilewise_worker.tasks.worker import Worker
 
     if supervised:
-        supervisor.follow_parent()
+        supervisor.follow_parent(in_background=queue != "interactive")
     Worker(startup.connect_migrated(), [queue] if queue else ["data", "model"]).serve()
 
 

@@ -40,8 +40,8 @@ def supervise(service: Service, queue: Queue, stop: threading.Event) -> None:
             stop.wait(RESTART_SECONDS)
 
 
-def follow_parent() -> None:
-    """In the worker: end when the supervisor does, however that ends, and leave the CPU to analysts first."""
+def follow_parent(*, in_background: bool) -> None:
+    """In the worker: end when the supervisor does, however that ends. Background work yields the CPU."""
 
     def exit_when_orphaned() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -49,6 +49,6 @@ def follow_parent() -> None:
 
     # Celery would advise an option of its own command, which is not the one that was run.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    if hasattr(os, "nice"):
+    if in_background and hasattr(os, "nice"):
         os.nice(NICENESS)
     threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -161,7 +161,11 @@ export interface paths {
         get: operations["get_project"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete Project
+         * @description Only while it has no ingested scene, so no label can be lost this way.
+         */
+        delete: operations["delete_project"];
         options?: never;
         head?: never;
         /** Change Project */
@@ -290,6 +294,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/uploads/{upload_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Inspect Upload
+         * @description What its header says. Refused, with the cause, if it is no raster that ingest would take.
+         */
+        get: operations["inspect_upload"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Scenes
+         * @description What these scenes would come to at a tile size and working resolution. Changes nothing.
+         */
+        post: operations["estimate_scenes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/scenes": {
         parameters: {
             query?: never;
@@ -344,6 +388,26 @@ export interface paths {
          * @description One block of the scene's pyramid. Date 0 is the only one or before; 1 is after.
          */
         get: operations["get_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/scenes/{scene_id}/crops/{date}.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Crop
+         * @description A window in scene pixels, halved until it fits 512 px, and transparent beyond the scene.
+         */
+        get: operations["get_crop"];
         put?: never;
         post?: never;
         delete?: never;
@@ -571,6 +635,134 @@ export interface paths {
          * @description For change: label the queue's next tiles by their grey difference. These labels are machine-made.
          */
         post: operations["suggest_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/scenes/{scene_id}/outline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Outline Object
+         * @description Outline the object under a click or in a box. Stores nothing. 503 if no worker answers in time.
+         */
+        post: operations["outline_object"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/tiles/{tile_id}/warm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Warm Tile
+         * @description Tell the worker that prompts for this tile may follow.
+         */
+        post: operations["warm_tile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/gallery": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Gallery
+         * @description Each tile's current label, newest first.
+         */
+        get: operations["list_gallery"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/scenes/{scene_id}/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Scene Map
+         * @description All of a scene's tiles and objects.
+         */
+        get: operations["get_scene_map"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/scenes/{scene_id}/predictions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Predictions
+         * @description What the live model finds in the scene, once that has been asked for.
+         */
+        get: operations["get_predictions"];
+        put?: never;
+        /**
+         * Request Predictions
+         * @description Start a job for them, unless they are ready or on their way.
+         */
+        post: operations["request_predictions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/models/{model_id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Report
+         * @description Precision against recall, and the worst mistakes on the evaluation labels, once asked for.
+         */
+        get: operations["get_report"];
+        put?: never;
+        /**
+         * Request Report
+         * @description Start a job for it, unless it is ready or on its way.
+         */
+        post: operations["request_report"];
         delete?: never;
         options?: never;
         head?: never;
@@ -836,6 +1028,40 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** CurrentLabel */
+        CurrentLabel: {
+            /**
+             * Answer
+             * @enum {string}
+             */
+            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            /** Skip Reason */
+            skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "machine" | "import" | "analyst" | "reviewer";
+        };
+        /** CurvePoint */
+        CurvePoint: {
+            /** Precision */
+            precision: number;
+            /** Recall */
+            recall: number;
+        };
+        /** DateView */
+        DateView: {
+            /** Acquired At */
+            acquired_at: string | null;
+            /** Bands */
+            bands: number;
+            /**
+             * Rgb Bands
+             * @description Those shown by default, numbered from 1.
+             */
+            rgb_bands: number[];
+        };
         /** EditIn */
         EditIn: {
             /**
@@ -857,6 +1083,13 @@ export interface components {
              * @description Null removes the object.
              */
             outline: number[][][][] | null;
+            /**
+             * Origin
+             * @description `proposal` is one that was accepted unchanged.
+             * @default drawn
+             * @enum {string}
+             */
+            origin: "drawn" | "proposal" | "fixed_proposal" | "assisted";
         };
         /** EditOut */
         EditOut: {
@@ -872,6 +1105,11 @@ export interface components {
             /** Outline */
             outline: number[][][][] | null;
             /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "drawn" | "proposal" | "fixed_proposal" | "assisted";
+            /**
              * Outcome
              * @enum {string}
              */
@@ -879,10 +1117,88 @@ export interface components {
             /** Merged Into */
             merged_into: string | null;
         };
+        /** EstimateIn */
+        EstimateIn: {
+            /** Scenes */
+            scenes: number[][];
+            /**
+             * Tile Size
+             * @description By default, the project's.
+             */
+            tile_size?: number | null;
+            /**
+             * Resolution
+             * @description The working resolution in metres a pixel; null keeps each scene's.
+             */
+            resolution?: number | null;
+        };
+        /** EstimateOut */
+        EstimateOut: {
+            /**
+             * Tiles
+             * @description At most: those with no data are left out.
+             */
+            tiles: number;
+            /**
+             * Bytes
+             * @description On disk, roughly.
+             */
+            bytes: number;
+            /**
+             * Seconds
+             * @description From upload to the first round on two cores, roughly.
+             */
+            seconds: number;
+            /**
+             * Tile Metres
+             * @description The side of a tile on the ground.
+             */
+            tile_metres: number | null;
+            /** Suggested Resolution */
+            suggested_resolution: number | null;
+        };
         /** Failure */
         Failure: {
             /** Detail */
             detail: string;
+        };
+        /** GalleryItem */
+        GalleryItem: {
+            /** Id */
+            id: number;
+            tile: components["schemas"]["TileOut"];
+            /** Scene Name */
+            scene_name: string;
+            /** Round Id */
+            round_id: number | null;
+            /** User Id */
+            user_id: number | null;
+            /** User Name */
+            user_name: string | null;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "machine" | "import" | "analyst" | "reviewer";
+            /**
+             * Answer
+             * @enum {string}
+             */
+            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            /** Skip Reason */
+            skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Images
+             * @description For each date, the URL of the tile's picture.
+             */
+            images: string[];
+            /** Objects */
+            objects: components["schemas"]["ObjectOut"][];
         };
         /** HoldoutIn */
         HoldoutIn: {
@@ -940,6 +1256,16 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** InspectedUpload */
+        InspectedUpload: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Bytes */
+            bytes: number;
+            raster: components["schemas"]["RasterSummary"];
+        };
         /** JobOut */
         JobOut: {
             /** Id */
@@ -948,7 +1274,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "ingest" | "import" | "suggest" | "train" | "rank" | "sample";
+            kind: "ingest" | "import" | "suggest" | "train" | "rank" | "sample" | "predict" | "report";
             /**
              * Subject
              * @description What it works on, such as a scene's name or what triggered a training.
@@ -1017,9 +1343,15 @@ export interface components {
             classes?: string[] | null;
             /**
              * Seconds
-             * @description Time spent on the tile.
+             * @description Time spent on the tile; an hour at most counts.
              */
             seconds?: number | null;
+            /**
+             * Proposals
+             * @description How many were shown.
+             * @default 0
+             */
+            proposals: number;
             /**
              * Edits
              * @default []
@@ -1051,6 +1383,10 @@ export interface components {
             skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
             /** Classes */
             classes: string[];
+            /** Seconds */
+            seconds: number | null;
+            /** Proposals */
+            proposals: number;
             /** Based On */
             based_on: number;
             /**
@@ -1082,6 +1418,12 @@ export interface components {
              * @default 1
              */
             count: number;
+            /**
+             * Active
+             * @description How many of them are on screen, and cannot be recalled.
+             * @default 1
+             */
+            active: number;
         };
         /** LeaseOut */
         LeaseOut: {
@@ -1092,6 +1434,12 @@ export interface components {
              * @description Those already drawn in and around the tile.
              */
             objects: components["schemas"]["ObjectOut"][];
+            /**
+             * Proposals
+             * @description The model's outlines of what is not drawn yet.
+             */
+            proposals: components["schemas"]["ProposalOut"][];
+            label: components["schemas"]["CurrentLabel"] | null;
             /** Id */
             id: number;
             /**
@@ -1128,6 +1476,33 @@ export interface components {
              */
             role: "analyst" | "reviewer" | "admin";
         };
+        /** Mistake */
+        Mistake: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "miss" | "false_alarm";
+            /** Scene Id */
+            scene_id: number;
+            /** Tile Id */
+            tile_id: number;
+            /**
+             * Window
+             * @description The pictures' x, y, width and height in scene pixels.
+             */
+            window: number[];
+            /**
+             * Images
+             * @description For each date, the URL of a picture.
+             */
+            images: string[];
+            /**
+             * Outline
+             * @description The missed or the invented object; null for change.
+             */
+            outline: number[][][][] | null;
+        };
         /** ModelOut */
         ModelOut: {
             /** Id */
@@ -1161,6 +1536,18 @@ export interface components {
              * @description Null while the evaluation labels hold no positive.
              */
             f1: number | null;
+            /**
+             * F1 Low
+             * @description With f1_high, a 90% bootstrap interval over the tiles.
+             */
+            f1_low: number | null;
+            /** F1 High */
+            f1_high: number | null;
+            /**
+             * Analyst Minutes
+             * @description Spent on pool tiles until it was trained.
+             */
+            analyst_minutes: number;
             /**
              * Promoted
              * @description False if it was clearly worse than the live model.
@@ -1207,6 +1594,16 @@ export interface components {
              * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
              */
             outline: number[][][][];
+        };
+        /** Page[GalleryItem] */
+        Page_GalleryItem_: {
+            /** Items */
+            items: components["schemas"]["GalleryItem"][];
+            /**
+             * Next
+             * @description Pass as `after` to get the next page; null on the last one.
+             */
+            next: number | null;
         };
         /** Page[JobOut] */
         Page_JobOut_: {
@@ -1293,6 +1690,28 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** PredictionsOut */
+        PredictionsOut: {
+            /** Model Id */
+            model_id: number;
+            /**
+             * Ready
+             * @default false
+             */
+            ready: boolean;
+            /** @description The latest job that was to make it. */
+            job?: components["schemas"]["JobOut"] | null;
+            /**
+             * Objects
+             * @default []
+             */
+            objects: components["schemas"]["ProposalOut"][];
+            /**
+             * Changed Tiles
+             * @default []
+             */
+            changed_tiles: number[];
+        };
         /** ProjectChange */
         ProjectChange: {
             /** Name */
@@ -1302,6 +1721,16 @@ export interface components {
              * @description The present classes in order, then any new ones.
              */
             classes?: string[] | null;
+            /**
+             * Tile Size
+             * @description Like the resolution, only until there is a scene.
+             */
+            tile_size?: number | null;
+            /**
+             * Resolution
+             * @description The working resolution in metres a pixel; null keeps each scene's.
+             */
+            resolution?: number | null;
             /** Guide */
             guide?: string | null;
             /** Strategy */
@@ -1328,6 +1757,11 @@ export interface components {
              * @description By default 512 px for objects and 64 px for change.
              */
             tile_size?: number | null;
+            /**
+             * Resolution
+             * @description The working resolution in metres a pixel; null keeps each scene's.
+             */
+            resolution?: number | null;
             /**
              * Guide
              * @default
@@ -1379,6 +1813,8 @@ export interface components {
             classes: string[];
             /** Tile Size */
             tile_size: number;
+            /** Resolution */
+            resolution: number | null;
             /** Guide */
             guide: string;
             /** Synthetic */
@@ -1398,16 +1834,117 @@ export interface components {
             role: "analyst" | "reviewer" | "admin";
             schedule: components["schemas"]["ScheduleOut"] | null;
         };
+        /**
+         * PromptIn
+         * @description In scene pixels.
+         */
+        PromptIn: {
+            /** Point */
+            point?: number[] | null;
+            /**
+             * Box
+             * @description Left, top, right and bottom.
+             */
+            box?: number[] | null;
+        };
+        /** PromptOut */
+        PromptOut: {
+            /**
+             * Outline
+             * @description Null if nothing is there.
+             */
+            outline: number[][][][] | null;
+        };
+        /** ProposalCounts */
+        ProposalCounts: {
+            /** Shown */
+            shown: number;
+            /**
+             * Unchanged
+             * @description Accepted as they were.
+             */
+            unchanged: number;
+            /**
+             * Fixed
+             * @description Accepted after editing. The rest were removed.
+             */
+            fixed: number;
+        };
+        /** ProposalOut */
+        ProposalOut: {
+            /** Class Name */
+            class_name: string;
+            /**
+             * Outline
+             * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
+             */
+            outline: number[][][][];
+        };
         /** QueueOut */
         QueueOut: {
             /**
              * Leases
-             * @description The first is active; the rest are prefetched and may be recalled.
+             * @description After the active ones, the rest are prefetched and may be recalled.
              */
             leases: components["schemas"]["LeaseOut"][];
             round: components["schemas"]["RoundOut"] | null;
             /** @description Why there is no tile, when there is none. */
             waiting: components["schemas"]["Waiting"] | null;
+        };
+        /** RasterSummary */
+        RasterSummary: {
+            /** Driver */
+            driver: string;
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Bands */
+            bands: number;
+            /** Dtype */
+            dtype: string;
+            /** Crs */
+            crs: string | null;
+            /** Georeferenced */
+            georeferenced: boolean;
+            /** Metres Per Pixel */
+            metres_per_pixel: number | null;
+            /** Rgb Bands */
+            rgb_bands: [
+                number,
+                number,
+                number
+            ];
+            /** Nodata */
+            nodata: number | null;
+            /** Acquired */
+            acquired: string | null;
+            /** Notes */
+            notes: string[];
+        };
+        /** ReportOut */
+        ReportOut: {
+            /** Model Id */
+            model_id: number;
+            /**
+             * Ready
+             * @default false
+             */
+            ready: boolean;
+            /** @description The latest job that was to make it. */
+            job?: components["schemas"]["JobOut"] | null;
+            /**
+             * Curve
+             * @description From the strictest threshold to the laxest.
+             * @default []
+             */
+            curve: components["schemas"]["CurvePoint"][];
+            /**
+             * Mistakes
+             * @description The worst 100 of each kind, worst first.
+             * @default []
+             */
+            mistakes: components["schemas"]["Mistake"][];
         };
         /** RollbackIn */
         RollbackIn: {
@@ -1505,6 +2042,13 @@ export interface components {
              */
             acquired_at?: string | null;
         };
+        /** SceneMap */
+        SceneMap: {
+            scene: components["schemas"]["SceneView"];
+            tiles: components["schemas"]["TileColumns"];
+            /** Objects */
+            objects: components["schemas"]["ObjectOut"][];
+        };
         /** SceneOut */
         SceneOut: {
             /** Id */
@@ -1568,6 +2112,18 @@ export interface components {
              * @description For each date, a URL with {level}, {column} and {row}.
              */
             images: string[];
+            /**
+             * Crops
+             * @description For each date, a URL to add x, y, width and height to.
+             */
+            crops: string[];
+            /** Dates */
+            dates: components["schemas"]["DateView"][];
+            /**
+             * Lonlat
+             * @description Longitude and latitude on a square lattice from corner to corner, row by row.
+             */
+            lonlat: number[][][] | null;
         };
         /** ScheduleIn */
         ScheduleIn: {
@@ -1620,7 +2176,7 @@ export interface components {
             message: string;
             /**
              * Working
-             * @description Whether any job is queued or running.
+             * @description Whether any job that moves the loop is queued or running.
              */
             working: boolean;
             budget: components["schemas"]["BudgetOut"];
@@ -1634,6 +2190,7 @@ export interface components {
             model_held: boolean;
             scenes: components["schemas"]["SceneCounts"];
             tiles: components["schemas"]["TileCounts"];
+            proposals: components["schemas"]["ProposalCounts"];
         };
         /** SubmissionOut */
         SubmissionOut: {
@@ -1661,12 +2218,44 @@ export interface components {
              */
             share: number;
         };
+        /**
+         * TileColumns
+         * @description Lists of one length, with a place for each tile.
+         */
+        TileColumns: {
+            /** Id */
+            id: number[];
+            /** X */
+            x: number[];
+            /** Y */
+            y: number[];
+            /** Width */
+            width: number[];
+            /** Height */
+            height: number[];
+            /** Role */
+            role: ("pool" | "evaluation" | "excluded" | "archived")[];
+            /** State */
+            state: ("unlabelled" | "labelled" | "skipped")[];
+            /** Answer */
+            answer: (("outlined" | "changed" | "unchanged" | "skipped") | null)[];
+            /**
+             * Uncertainty
+             * @description Null unless a trained model has scanned the scene.
+             */
+            uncertainty: number[] | null;
+        };
         /** TileCounts */
         TileCounts: {
             /** Pool */
             pool: number;
             /** Evaluation */
             evaluation: number;
+            /**
+             * Sampled
+             * @description Evaluation tiles that wait for analysts.
+             */
+            sampled: number;
         };
         /** TileOut */
         TileOut: {
@@ -1707,6 +2296,12 @@ export interface components {
              * @description Those already drawn in and around the tile.
              */
             objects: components["schemas"]["ObjectOut"][];
+            /**
+             * Proposals
+             * @description The model's outlines of what is not drawn yet.
+             */
+            proposals: components["schemas"]["ProposalOut"][];
+            label: components["schemas"]["CurrentLabel"] | null;
         };
         /** TokenIn */
         TokenIn: {
@@ -2213,6 +2808,35 @@ export interface operations {
             };
         };
     };
+    delete_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     change_project: {
         parameters: {
             query?: never;
@@ -2511,9 +3135,80 @@ export interface operations {
             };
         };
     };
+    inspect_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                upload_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InspectedUpload"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    estimate_scenes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EstimateIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EstimateOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_scenes: {
         parameters: {
             query?: {
+                /** @description A part of it, in any letter case. */
+                name?: string | null;
+                role?: ("pool" | "evaluation" | "archived") | null;
+                state?: ("ingesting" | "ready" | "failed") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
@@ -2660,7 +3355,10 @@ export interface operations {
     };
     get_image: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Shown as red, green and blue: 4,3,2. */
+                bands?: string | null;
+            };
             header?: never;
             path: {
                 scene_id: number;
@@ -2668,6 +3366,46 @@ export interface operations {
                 level: number;
                 column: number;
                 row: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": unknown;
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_crop: {
+        parameters: {
+            query: {
+                x: number;
+                y: number;
+                width: number;
+                height: number;
+                /** @description Shown as red, green and blue: 4,3,2. */
+                bands?: string | null;
+            };
+            header?: never;
+            path: {
+                scene_id: number;
+                date: number;
                 project_id: number;
             };
             cookie?: never;
@@ -3139,9 +3877,278 @@ export interface operations {
             };
         };
     };
+    outline_object: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PromptIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    warm_tile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tile_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_gallery: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+                answer?: ("outlined" | "changed" | "unchanged" | "skipped") | null;
+                source?: ("machine" | "import" | "analyst" | "reviewer") | null;
+                user_id?: number | null;
+                round_id?: number | null;
+                scene_id?: number | null;
+                role?: ("pool" | "evaluation" | "excluded" | "archived") | null;
+                class_name?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GalleryItem_"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_scene_map: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SceneMap"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_predictions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PredictionsOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    request_predictions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scene_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PredictionsOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    request_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_rounds: {
         parameters: {
             query?: {
+                newest_first?: boolean;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
@@ -3209,6 +4216,7 @@ export interface operations {
     list_models: {
         parameters: {
             query?: {
+                newest_first?: boolean;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
@@ -3340,7 +4348,7 @@ export interface operations {
         parameters: {
             query?: {
                 state?: ("queued" | "running" | "succeeded" | "failed" | "cancelled")[] | null;
-                kind?: ("ingest" | "import" | "suggest" | "train" | "rank" | "sample") | null;
+                kind?: ("ingest" | "import" | "suggest" | "train" | "rank" | "sample" | "predict" | "report") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;

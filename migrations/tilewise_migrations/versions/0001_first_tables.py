@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("classes", sa.JSON(), nullable=False),
         sa.Column("tile_size", sa.Integer(), nullable=False),
+        sa.Column("resolution", sa.Double(), nullable=True),
         sa.Column("guide", sa.String(), nullable=False),
         sa.Column("synthetic", sa.Boolean(), nullable=False),
         sa.Column("strategy", sa.String(), nullable=False),
@@ -34,6 +35,7 @@ def upgrade() -> None:
         sa.Column("ranking_stale", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
         sa.UniqueConstraint("name", name=op.f("uq_projects_name")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "sign_in_attempts",
@@ -124,6 +126,7 @@ def upgrade() -> None:
         sa.Column("label_ids", sa.JSON(), nullable=False),
         sa.Column("labels", sa.Integer(), nullable=False),
         sa.Column("labels_hash", sa.String(), nullable=False),
+        sa.Column("analyst_minutes", sa.Double(), nullable=False),
         sa.Column("promoted", sa.Boolean(), nullable=False),
         sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -131,6 +134,8 @@ def upgrade() -> None:
         sa.Column("precision", sa.Double(), nullable=True),
         sa.Column("recall", sa.Double(), nullable=True),
         sa.Column("f1", sa.Double(), nullable=True),
+        sa.Column("f1_low", sa.Double(), nullable=True),
+        sa.Column("f1_high", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_models_job_id")),
         sa.ForeignKeyConstraint(["parent_id"], ["models.id"], name=op.f("fk_models_parent_id")),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_models_project_id")),
@@ -257,6 +262,7 @@ def upgrade() -> None:
         sa.Column("skip_reason", sa.String(), nullable=True),
         sa.Column("classes", sa.JSON(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("proposals", sa.Integer(), nullable=False),
         sa.Column("based_on", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=True),
         sa.Column("conflict", sa.String(), nullable=True),
@@ -291,6 +297,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_leases_project_id"), "leases", ["project_id"], unique=False)
     op.create_table(
+        "proposals",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("tile_id", sa.Integer(), nullable=False),
+        sa.Column("class_name", sa.String(), nullable=False),
+        sa.Column("outline", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_proposals_project_id")),
+        sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_proposals_tile_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_proposals")),
+    )
+    op.create_index(op.f("ix_proposals_tile_id"), "proposals", ["tile_id"], unique=False)
+    op.create_table(
         "queue_entries",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -309,6 +327,7 @@ def upgrade() -> None:
         sa.Column("based_on", sa.Integer(), nullable=False),
         sa.Column("class_name", sa.String(), nullable=False),
         sa.Column("outline", sa.LargeBinary(), nullable=True),
+        sa.Column("origin", sa.String(), nullable=False),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.Column("merged_into", sa.Uuid(), nullable=True),
         sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_edits_label_id")),

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
+CURVE_POINTS = 200
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,39 @@ def clearly_worse(candidate_counts: NDArray[np.int64], live_counts: NDArray[np.i
     """
     if candidate_counts.shape != live_counts.shape:
         raise ValueError("Models can be compared only on the same tiles.")
-    tiles = len(live_counts)
-    if tiles == 0:
+    if len(live_counts) == 0:
         return False
-    # Most tiles have the same counts, so drawing how often each distinct row occurs is far cheaper.
-    rows, occurrences = np.unique(np.hstack([candidate_counts, live_counts]), axis=0, return_counts=True)
-    totals = np.random.default_rng(seed).multinomial(tiles, occurrences / tiles, size=RESAMPLES) @ rows
+    totals = _resampled_totals(np.hstack([candidate_counts, live_counts]), seed)
     return bool(np.mean(f1(totals[:, :3]) < f1(totals[:, 3:])) >= CONFIDENCE)
+
+
+def f1_interval(counts: NDArray[np.int64], *, seed: int) -> tuple[float, float]:
+    """Where F1 lies in the middle 90% of resamples of (tiles, 3) counts that hold anything."""
+    totals = _resampled_totals(counts, seed)
+    low, high = np.quantile(f1(totals[totals.any(axis=1)]), [1 - CONFIDENCE, CONFIDENCE])
+    return float(low), float(high)
+
+
+def precision_recall(
+    margins: NDArray[np.float64], *, true: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """(points, 2) as the threshold falls through the margins of verdicts. Empty if none is true."""
+    if not true.any():
+        return np.zeros((0, 2))
+    order = np.argsort(-margins, kind="stable")[: np.count_nonzero(margins > -np.inf)]
+    found, hits = np.cumsum(weights[order]), np.cumsum((weights * true)[order])
+    last_of_ties = np.diff(margins[order], append=-np.inf) < 0
+    points = np.column_stack([hits / found, hits / weights[true].sum()])[last_of_ties]
+    # Spread over recall, since most verdicts are negatives that come after the last hit.
+    steps = np.floor(points[:, 1] * CURVE_POINTS)
+    return np.asarray(points[np.unique(steps, return_index=True)[1]])
+
+
+def _resampled_totals(counts: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
+    # Most tiles have the same counts, so drawing how often each distinct row occurs is far cheaper.
+    rows, occurrences = np.unique(counts, axis=0, return_counts=True)
+    draws = np.random.default_rng(seed).multinomial(len(counts), occurrences / len(counts), size=RESAMPLES)
+    return np.asarray(draws @ rows)
 
 
 def f1(totals: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -23,7 +23,9 @@ def ingest(run: Run) -> None:
     with ExitStack() as stack:
         partials = [stack.enter_context(files.writing(key)) for key in scene.raster_keys]
         sources, progress = uploads.as_sources(files, sent), run.stage("ingesting")
-        ingested = ingest_scene(sources, partials, tile_size=project.tile_size, progress=progress)
+        ingested = ingest_scene(
+            sources, partials, tile_size=project.tile_size, progress=progress, resolution=project.resolution
+        )
 
     with run.storing() as (db, project, job):
         scene = db.get_one(Scene, scene.id)

@@ -1,4 +1,4 @@
-"""The rank job: scan the pool, pre-select, acquire, and fill the queue."""
+"""The rank job: scan the pool, pre-select, acquire, and fill the queue, with proposals."""
 
 import numpy as np
 from sqlalchemy import select
@@ -7,10 +7,12 @@ from tilewise.database import now
 from tilewise.imagery import tiles
 from tilewise.imagery.tables import Scene
 from tilewise.jobs.attempts import succeed
+from tilewise.labelling import proposals
 from tilewise.loop.policy import ranking_length
 from tilewise.rounds import queue
 from tilewise.rounds.tables import Lease, Round
 from tilewise_worker.learning.strategies import Pool, rank
+from tilewise_worker.tasks.proposing import propose
 from tilewise_worker.tasks.run import Run
 from tilewise_worker.tasks.scanning import scan_scenes
 
@@ -33,10 +35,12 @@ def rank_pool(run: Run) -> None:
         has_model=bool(scan.response.any()),
     )
     picks = rank(project.strategy, pool, count=ranking_length(project.batch), seed=project.seed_for(number))
+    ranking = [(int(stored.ids[pick.index]), pick.reason) for pick in picks]
+    proposed = propose(run, [tile_id for tile_id, _ in ranking])
 
     with run.storing() as (db, project, job):
-        ranking = [(int(stored.ids[pick.index]), pick.reason) for pick in picks]
         queue.replace(db, project_id=project.id, ranking=ranking)
+        proposals.replace(db, project_id=project.id, by_tile=proposed)
         ranked = db.get_one(Round, run.attempt.arguments["round_id"])
         ranked.ranked_at = ranked.ranked_at or now()
         project.scan_key = scanned.store.key

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from sqlalchemy.orm import Session
 
+from tilewise.browsing.schemas import Prepared
 from tilewise.jobs import attempts
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.tables import Job
@@ -48,6 +49,13 @@ class Run:
         """The only way for a job to write. It raises unless this attempt still holds the job."""
         with changing(self.service, self.attempt.project_id) as (db, project):
             yield db, project, attempts.hold(db, attempt=self.attempt)
+
+    def deliver(self, made: Prepared, *, summary: str) -> None:
+        """End a job whose whole result is the file that its order names."""
+        with self.service.files.writing(self.attempt.arguments["key"]) as partial:
+            partial.write_text(made.model_dump_json(), encoding="utf-8")
+        with self.storing() as (_, _, job):
+            attempts.succeed(job, summary=summary)
 
     @contextmanager
     def beating(self) -> Iterator[None]:

@@ -12,12 +12,13 @@ from tilewise.imagery import ground, tiles
 from tilewise.imagery.tables import Scene
 from tilewise.jobs.attempts import succeed
 from tilewise.jobs.queueing import requeue
+from tilewise.labelling.labels import analyst_minutes
 from tilewise.models import registry
 from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
 from tilewise.rounds.lifecycle import awaiting_training
 from tilewise.rounds.tables import Round
-from tilewise_worker.learning.metrics import clearly_worse, score
+from tilewise_worker.learning.metrics import clearly_worse, f1_interval, score
 from tilewise_worker.tasks.array_cache import FolderCache
 from tilewise_worker.tasks.labelled import LabelSet, load_labels
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
@@ -36,6 +37,7 @@ def train(run: Run) -> None:
         live = registry.live_model(db, project_id=project.id)
         latest = registry.latest_model(db, project_id=project.id)
         rounds = awaiting_training(db, project_id=project.id)
+        minutes = analyst_minutes(db, project_id=project.id)
 
     is_new = latest is None or (latest.labels_hash, latest.network) != (pool.fingerprint, project.network)
     candidate = _fit(run, project, pool, live, number=latest.number + 1 if latest else 1) if is_new else None
@@ -45,6 +47,7 @@ def train(run: Run) -> None:
         candidate.promoted = live_counts is None or not clearly_worse(
             counts, live_counts, seed=candidate.seed
         )
+        candidate.analyst_minutes = minutes
         _record_score(candidate, counts, held_out)
 
     with run.storing() as (db, project, job):
@@ -106,6 +109,7 @@ def _record_score(model: Model, counts: Counts, held_out: LabelSet) -> None:
     model.evaluation_labels = len(held_out.label_ids)
     for name, value in asdict(score(counts)).items():
         setattr(model, name, value)
+    model.f1_low, model.f1_high = (None, None) if model.f1 is None else f1_interval(counts, seed=model.seed)
 
 
 def _any_held_out(db: Session, pool: LabelSet) -> bool:

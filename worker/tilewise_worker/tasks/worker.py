@@ -1,4 +1,4 @@
-"""The Celery worker. Its one task, woken by a message, works through the jobs that wait in the database."""
+"""The Celery worker. Woken by a message, it works through the jobs that wait in the database."""
 
 import errno
 import logging
@@ -15,9 +15,11 @@ from tilewise.jobs import attempts
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
 from tilewise.jobs.tables import QUEUE_OF, JobKind, Queue
+from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
 from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
 
 log = logging.getLogger(__name__)
@@ -30,6 +32,8 @@ _WORK: dict[JobKind, str] = {
     "train": "training:train",
     "rank": "ranking:rank_pool",
     "sample": "sampling:draw_sample",
+    "predict": "predicting:predict",
+    "report": "reporting:report",
 }
 
 
@@ -52,6 +56,9 @@ class Worker:
             self.drain(queue)
 
         celery.task(wake, name=WAKE_TASK, shared=False)
+        prompter = Prompter(self._service)
+        celery.task(prompter.outline, name=OUTLINE_TASK, shared=False, ignore_result=False)
+        celery.task(prompter.warm, name=WARM_TASK, shared=False)
         signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours
         for queue in self._queues:

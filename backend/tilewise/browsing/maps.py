@@ -1,0 +1,37 @@
+"""A whole scene at a glance."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from tilewise.browsing.schemas import SceneMap, TileColumns
+from tilewise.files import FileStore
+from tilewise.imagery import pictures
+from tilewise.imagery.tables import Scene, Tile
+from tilewise.labelling import objects
+from tilewise.labelling.labels import IS_CURRENT
+from tilewise.labelling.schemas import ObjectOut
+from tilewise.labelling.tables import Label
+from tilewise.models.scans import ScanStore
+from tilewise.projects.tables import Project
+
+_COLUMNS = (Tile.id, Tile.x, Tile.y, Tile.width, Tile.height, Tile.role, Tile.state, Label.answer)
+
+
+def scene_map(db: Session, files: FileStore, *, project: Project, scene: Scene) -> SceneMap:
+    view = pictures.view(scene)
+    tiles = select(*_COLUMNS).outerjoin(Label, IS_CURRENT).where(Tile.scene_id == scene.id).order_by(Tile.id)
+    rows = db.connection().execute(tiles)
+    columns = dict(zip(rows.keys(), zip(*rows, strict=True), strict=True))
+    return SceneMap(
+        scene=view,
+        tiles=TileColumns.model_validate(columns | {"uncertainty": _uncertainty(files, project, scene)}),
+        objects=[ObjectOut.model_validate(one) for one in db.scalars(objects.in_scene(scene.id))],
+    )
+
+
+def _uncertainty(files: FileStore, project: Project, scene: Scene) -> list[float] | None:
+    store = ScanStore(files, project_id=project.id, key=project.scan_key or "")
+    if not store.has(scene):
+        return None
+    uncertainty = store.read(scene)["uncertainty"]
+    return [float(f"{value:.3g}") for value in uncertainty.tolist()] if uncertainty.any() else None
