@@ -1,8 +1,11 @@
 """Where a network runs, and in what precision."""
 
 from functools import cache
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from tilewise_worker.learning.interface import LearningError
 
@@ -32,6 +35,12 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+def upload(array: NDArray[Any], device: torch.device) -> Tensor:
+    """Copies to a GPU without waiting for the work that is queued there."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from tilewise_worker.learning.devices import upload
 from tilewise_worker.learning.objects.examples import Examples
 from tilewise_worker.learning.objects.mistakes import Mistakes
 
@@ -83,12 +84,12 @@ def cut_out(
 
 def warp(cutouts: Cutouts, size: int, device: torch.device) -> Crops:
     layers, warps, colours, asked = (
-        torch.from_numpy(array).to(device).float()
+        upload(array, device).float()
         for array in (cutouts.layers, cutouts.warps, cutouts.colours, cutouts.asked)
     )
     grid = functional.affine_grid(warps, [len(layers), 1, size, size], align_corners=False)
     warped = functional.grid_sample(layers, grid, align_corners=False) / 255
-    warped = _pasted(warped, torch.from_numpy(cutouts.donors).to(device))
+    warped = _pasted(warped, upload(cutouts.donors, device))
     # The fourth layer is 1 inside the tile, so the colour shift leaves the outside black, like no data.
     pixels = (colours @ warped[:, :4].flatten(2)).view(-1, 3, size, size).clamp(0, 1) * 255
     known = (warped[:, None, 3:4] > 0.99) * asked[:, :, None, None, None]

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from tilewise_worker.learning.devices import mixed_precision
+from tilewise_worker.learning.devices import mixed_precision, upload
 from tilewise_worker.learning.objects.examples import Examples
 from tilewise_worker.learning.objects.network import BODY, SIDE_MULTIPLE, Segmenter
 
@@ -38,15 +38,15 @@ def find_mistakes(
     order = rng.permutation(len(examples.tiles))
     cells, errors = [], []
     for tile in order[: examples.sizes[order].prod(axis=1).cumsum().searchsorted(area) + 1].tolist():
-        layers = torch.from_numpy(examples.layers(tile)).to(device).float()
+        layers = upload(examples.layers(tile), device).float()
         layers = functional.pad(
             layers, (0, -layers.shape[2] % SIDE_MULTIPLE, 0, -layers.shape[1] % SIDE_MULTIPLE)
         )
         with mixed_precision(device):
             bodies = network(layers[None, :3])[0, :, BODY].sigmoid()
         ground = (layers[3] > 0) & (functional.max_pool2d(layers[4::2], 2 * SLACK + 1, 1, SLACK) == 0)
-        error = functional.max_pool2d(bodies * ground, CELL).cpu().numpy()
-        worst = error[examples.tiles[tile].asked].max(axis=0)
+        asked = upload(np.flatnonzero(examples.tiles[tile].asked), device)
+        worst = functional.max_pool2d((bodies * ground)[asked], CELL).amax(dim=0)
         cells += [(tile, *cell) for cell in np.ndindex(worst.shape)]
         errors.append(worst.ravel())
-    return Mistakes(np.array(cells), np.nan_to_num(np.concatenate(errors)).cumsum(dtype=np.float64))
+    return Mistakes(np.array(cells), torch.cat(errors).nan_to_num().cpu().numpy().cumsum(dtype=np.float64))

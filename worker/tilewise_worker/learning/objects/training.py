@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from tilewise_worker.learning.devices import is_out_of_memory, mixed_precision
+from tilewise_worker.learning.devices import is_out_of_memory, mixed_precision, upload
 from tilewise_worker.learning.feeding import prepared_ahead
 from tilewise_worker.learning.interface import LearningError, Progress
 from tilewise_worker.learning.objects.crops import Cropping, Crops, Cutouts, cut_out, warp
@@ -96,9 +97,9 @@ def _fit(
     place(network, device)
     optimiser = _optimiser(network, training)
 
-    def prepare(mistakes: Mistakes | None, step: int) -> tuple[Cutouts, Tensor]:
+    def prepare(mistakes: Mistakes | None, step: int) -> tuple[Cutouts, NDArray[np.bool_]]:
         rng = np.random.default_rng([seed, step])
-        kept = torch.from_numpy(rng.random((training.batch, network.head.in_channels)) >= DROPOUT)
+        kept = rng.random((training.batch, network.head.in_channels)) >= DROPOUT
         return cut_out(examples, mistakes, cropping, training.batch, rng), kept
 
     for first in range(0, steps, STEPS_BETWEEN_SEARCHES):
@@ -113,7 +114,7 @@ def _fit(
             progress(step / steps)
             crops = warp(cutouts, cropping.size, device)
             with mixed_precision(device):
-                logits = network(crops.pixels, kept.to(device))
+                logits = network(crops.pixels, upload(kept, device))
             optimiser.zero_grad()
             torch.autograd.backward(segmentation_loss(logits, crops, training))
             for group in optimiser.param_groups:
