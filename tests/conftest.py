@@ -7,6 +7,8 @@ from hypothesis import settings
 from tests.support.deployments import Embedded, Team
 from tests.support.servers import postgres_server
 
+QUICK = {"job_silence_seconds": 8}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -17,21 +19,27 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session", params=["embedded", "team"])
-def deployment(request, tmp_path_factory):
-    """Shared by many tests, each of which makes a project of its own."""
-    folder, quick = tmp_path_factory.mktemp(request.param), {"job_silence_seconds": 8}
-    if request.param == "embedded":
-        chosen = Embedded(folder, **quick)
-    else:
-        chosen = Team(folder, request.getfixturevalue("postgres"), **quick)
-    with chosen:
-        yield chosen
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    with Embedded(tmp_path_factory.mktemp("embedded"), **QUICK) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
+def team(tmp_path_factory, postgres):
+    with Team(tmp_path_factory.mktemp("team"), postgres, **QUICK) as running:
+        yield running
+
+
+@pytest.fixture(params=["embedded", "team"])
+def deployment(request):
+    """Shared by many tests, each of which makes a project of its own."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
 def admin(deployment):
-    return deployment.create_admin()
+    return deployment.admin
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,9 @@ import pytest
 from tests.support.imagery import TILE, add_pair, raster
 
 
-@pytest.fixture(scope="session")
-def people(admin):
-    """Users with no role anywhere yet. Shared, because hashing a password is slow on purpose."""
-    return [admin.new_user() for _ in range(6)]
+@pytest.fixture
+def people(deployment):
+    return deployment.people
 
 
 @pytest.fixture
@@ -29,3 +28,9 @@ def objects_project(admin, tmp_path):
     project.add_scene(raster(tmp_path, "field.tif"))
     project.settled()
     return project
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """Of an empty database that no process serves."""
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
 
 import psutil
@@ -83,6 +84,15 @@ class Deployment:
     def create_admin(self):
         return Api(self.url, explain=lambda: self.log[-5000:]).set_up(self.setup_link().partition("#")[2])
 
+    @cached_property
+    def admin(self):
+        return self.create_admin()
+
+    @cached_property
+    def people(self):
+        """Users to give roles to. Shared, because hashing a password is slow on purpose."""
+        return [self.admin.new_user() for _ in range(6)]
+
 
 class Embedded(Deployment):
     def __init__(self, folder, *options, program=TILEWISE, **settings):
@@ -126,7 +136,7 @@ class Team(Deployment):
 
     def kill_worker(self, queue):
         """And starts it again, as the engine would."""
-        name = "worker" if queue == "model" else "data-worker"
+        name = "worker" if queue == "model" else f"{queue}-worker"
         self.processes[name].kill()
         self.processes[name].wait()
         self.start_process(name)

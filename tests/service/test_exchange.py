@@ -1,0 +1,99 @@
+"""Labels in and out."""
+
+import json
+
+import pytest
+from shapely.geometry import shape
+
+from tests.support.api import drawing
+from tests.support.imagery import TILE, add_pair, raster
+from tests.support.places import placed
+
+
+@pytest.fixture
+def held_out(admin, tmp_path):
+    """Labels on evaluation ground train nothing, which keeps these tests quick."""
+    project = admin.new_project("objects", tile_size=64, total=0)
+    project.add_scene(raster(tmp_path, "field.tif", **placed()), role="evaluation")
+    return project
+
+
+def coco(folder, *boxes, images=("FIELD.jpg",)):
+    path = folder / "truth.json"
+    document = {
+        "images": [{"id": number, "file_name": name} for number, name in enumerate(images, start=1)],
+        "categories": [{"id": 1, "name": "airplane"}, {"id": 2, "name": "bridge"}],
+        "annotations": [
+            {
+                "image_id": 1,
+                "category_id": category,
+                "segmentation": [[x, y, x + 20, y, x + 20, y + 10, x, y + 10]],
+            }
+            for category, x, y in boxes
+        ],
+    }
+    path.write_text(json.dumps(document))
+    return path
+
+
+def imported(project, path):
+    return project.finished(project.import_labels(path, categories={"airplane": "aircraft"})["id"])
+
+
+def test_an_import_labels_whole_scenes_spends_nothing_and_says_what_it_left(held_out, tmp_path):
+    truth = coco(tmp_path, (1, 55, 5), (2, 5, 90), images=["FIELD.jpg", "missing.jpg"])
+    result = imported(held_out, truth)["result"]
+
+    assert (result["labels"], result["objects"], result["ignored_categories"]) == (4, 1, {"bridge": 1})
+    assert [problem["name"] for problem in result["problems"]] == ["missing.jpg"]
+    budget = held_out.get("/status")["budget"]
+    assert (budget["spent"], budget["evaluation"]) == (0, 4)
+
+
+def test_importing_again_changes_nothing_and_a_corrected_file_replaces_the_old(held_out, tmp_path):
+    imported(held_out, coco(tmp_path, (1, 5, 5)))
+
+    assert imported(held_out, coco(tmp_path, (1, 5, 5)))["result"]["labels"] == 0
+    imported(held_out, coco(tmp_path, (1, 5, 30)))
+    (drawn,) = held_out.get(f"/tiles/{held_out.every('/tiles')[0]['id']}")["objects"]
+    assert shape({"type": "MultiPolygon", "coordinates": drawn["outline"]}).bounds == (5, 30, 25, 40)
+
+
+def test_an_import_leaves_what_analysts_labelled(held_out, tmp_path):
+    held_out.settled()
+    held_out.label(held_out.every("/tiles")[0], "outlined")
+    result = imported(held_out, coco(tmp_path, (1, 5, 5)))["result"]
+
+    assert (result["kept"], result["objects"]) == (1, 0)
+
+
+def test_a_broken_label_file_fails_its_job_by_name_and_stores_nothing(held_out, tmp_path):
+    (tmp_path / "broken.json").write_text('{"images": [')
+    job = imported(held_out, tmp_path / "broken.json")
+
+    assert (job["state"], job["attempt"], "broken.json" in job["error"]) == ("failed", 1, True)
+    assert held_out.every("/labels") == []
+
+
+def test_objects_export_in_longitude_and_latitude_with_who_drew_them(held_out):
+    held_out.settled()
+    held_out.label(held_out.every("/tiles")[0], "outlined", edits=[drawing(0, 0, 20, 10)])
+    (feature,) = held_out.get("/labels.geojson")["features"]
+
+    outline = shape(feature["geometry"])
+    assert outline.bounds == pytest.approx((3, 45.153387, 3.000254, 45.153477), abs=2e-6)
+    assert outline.geoms[0].exterior.is_ccw
+    assert {"class": "aircraft", "scene": "field.tif", "labelled_by": "admin"}.items() <= feature[
+        "properties"
+    ].items()
+
+
+def test_change_exports_its_tiles_and_says_when_they_are_in_pixels(admin, tmp_path):
+    project = admin.new_project(tile_size=TILE, total=0)
+    add_pair(project, tmp_path, "town", size=32, role="evaluation")
+    project.finished(project.import_labels(tmp_path / "town.png")["id"])
+    exported = project.get("/labels.geojson")
+
+    assert "pixels" in exported["coordinate_space"]
+    answers = {shape(one["geometry"]).bounds[:2]: one["properties"]["answer"] for one in exported["features"]}
+    assert answers == {(0, 0): "changed", (16, 0): "unchanged", (0, 16): "changed", (16, 16): "unchanged"}
