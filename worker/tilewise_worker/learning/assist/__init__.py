@@ -1,0 +1,1 @@
+"""An outline from one click or box."""

@@ -1,0 +1,50 @@
+"""A square of the scene, as SAM is shown it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from tilewise_worker.learning.interface import Imagery
+
+Points = NDArray[np.float64]
+"""(points, 2): x and y. A box is its top-left and bottom-right corners."""
+
+MIN_SIDE = 32
+MAX_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class Crop:
+    """Its centre is in the scene, but it may reach beyond the edges."""
+
+    x: int
+    y: int
+    side: int
+
+    @classmethod
+    def around(cls, points: Points, side: float) -> Self:
+        whole = round(min(max(side, MIN_SIDE), MAX_SIDE))
+        x, y = np.round(points.mean(axis=0) - whole / 2).astype(int).tolist()
+        return cls(x, y, whole)
+
+    def relative(self, points: Points) -> Points:
+        """From scene pixels to shares of the crop's side."""
+        return (points - (self.x, self.y)) / self.side
+
+    def read(self, imagery: Imagery, size: int) -> Tensor:
+        """(3, size, size) from 0 to 255. Beyond the scene, its edge is repeated."""
+        left, top, right, bottom = self.in_scene(imagery)
+        pixels = torch.tensor(imagery.read(left, top, right - left, bottom - top)[-1:])
+        margins = (left - self.x, self.x + self.side - right, top - self.y, self.y + self.side - bottom)
+        square = functional.pad(pixels, margins, mode="replicate")
+        return functional.interpolate(square, size, mode="bicubic", antialias=True)[0].float()
+
+    def in_scene(self, imagery: Imagery) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom of the part that the scene covers."""
+        right, bottom = min(self.x + self.side, imagery.width), min(self.y + self.side, imagery.height)
+        return max(self.x, 0), max(self.y, 0), right, bottom
