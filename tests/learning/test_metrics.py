@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tilewise_worker.learning.metrics import Score, clearly_worse, score
+from tilewise_worker.learning.metrics import Score, clearly_worse, f1_interval, precision_recall, score
 
 HIT, FALSE_ALARM, MISS, NOTHING = [1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]
 
@@ -44,3 +44,23 @@ def test_the_comparison_is_paired():
 def test_models_are_compared_only_on_the_same_tiles():
     with pytest.raises(ValueError, match="same tiles"):
         clearly_worse(np.array([HIT]), np.array([HIT, HIT]), seed=0)
+
+
+def test_the_interval_holds_f1_and_narrows_with_more_tiles():
+    counts = np.array([HIT] * 8 + [FALSE_ALARM, MISS] * 2 + [NOTHING] * 20)
+    (low, high), (lower_many, higher_many) = (f1_interval(np.tile(counts, (n, 1)), seed=0) for n in (1, 100))
+
+    assert low < lower_many < 0.8 < higher_many < high
+    assert higher_many - lower_many == pytest.approx((high - low) / 10, rel=0.25)
+
+
+def test_precision_and_recall_follow_the_threshold_with_ties_together_and_weights_counted():
+    margins = np.array([3, 1, 1, -2, -np.inf])
+    true, weights = np.array([True, True, False, True, True]), np.array([1, 1, 2, 1, 1.0])
+
+    assert precision_recall(margins, true=true, weights=weights).tolist() == [
+        [1, 0.25],
+        [0.5, 0.5],
+        [0.6, 0.75],
+    ]
+    assert precision_recall(margins, true=true & False, weights=weights).tolist() == []

@@ -74,8 +74,8 @@ class Stored:
             return dataset.read_masks(1) > 0
 
 
-def ingest(*sources, folder=None, tile_size=32, progress=lambda share: None):
+def ingest(*sources, folder=None, tile_size=32, progress=lambda share: None, resolution=None):
     paths = [(folder or source.path.parent) / uuid4().hex for source in sources]
-    scene = ingest_scene(sources, paths, tile_size=tile_size, progress=progress)
+    scene = ingest_scene(sources, paths, tile_size=tile_size, progress=progress, resolution=resolution)
     as_from_the_database = SceneDescription.model_validate_json(scene.description.model_dump_json())
     return Stored(paths, as_from_the_database, scene.tiles)

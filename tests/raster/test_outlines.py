@@ -14,6 +14,7 @@ from tilewise.raster.outlines import (
     polygonal,
     rasterise,
     trace,
+    trace_smoothly,
 )
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100)
@@ -108,3 +109,22 @@ def test_traced_pixels_come_back_exactly(pixels):
     assert outline.is_valid
     x, y, back = rasterise(outline)
     assert np.array_equal(np.argwhere(back) + np.array([y + 7, x - 1000]), np.argwhere(pixels))
+
+
+@quick
+@given(arrays(np.bool_, (6, 7)))
+def test_a_smooth_outline_is_one_that_the_api_accepts_and_stays_by_its_pixels(pixels):
+    smooth = trace_smoothly(3, 5, pixels)
+
+    assert smooth.is_empty == (not pixels.any())
+    if pixels.any():
+        assert parse_outline(outline_coordinates(smooth), width=10, height=11).equals(smooth)
+        assert smooth.difference(trace(3, 5, pixels).buffer(1.2)).is_empty
+
+
+def test_a_smooth_outline_has_few_vertices_and_keeps_the_shape():
+    disc = Point(40, 40).buffer(25)
+    smooth = trace_smoothly(*rasterise(disc))
+
+    assert shapely.get_num_coordinates(smooth) < 40
+    assert (smooth & disc).area / (smooth | disc).area > 0.97

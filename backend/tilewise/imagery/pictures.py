@@ -50,6 +50,11 @@ def crop_addresses(scene: Scene, window: Window) -> list[str]:
     return [address + query for address in _addresses(scene, "crops/{}")]
 
 
+def thumbnail_address(scene: Scene) -> str:
+    description = scene.raster
+    return crop_addresses(scene, Window(0, 0, description.width, description.height))[-1]
+
+
 def block(
     files: FileStore,
     scene: Scene,

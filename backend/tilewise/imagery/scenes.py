@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
-from tilewise.imagery import ground, tiles, uploads
+from tilewise.imagery import ground, pictures, tiles, uploads
 from tilewise.imagery.schemas import SceneIn, SceneOut
 from tilewise.imagery.tables import Scene, SceneState
 from tilewise.jobs.queueing import enqueue
@@ -104,5 +104,6 @@ def describe(scene: Scene) -> SceneOut:
         height=description.height if description else None,
         georeferenced=description.georeferenced if description else None,
         tiles=scene.tile_count,
+        thumbnail=pictures.thumbnail_address(scene) if description else None,
         blocks=scene.blocks,
     )

@@ -70,6 +70,7 @@ class SceneOut(Output):
     height: int | None
     georeferenced: bool | None
     tiles: int
+    thumbnail: str | None = Field(description="The URL of a small picture of it all, on its last date.")
     blocks: list[list[int]] = Field(description="Held-out windows of a pool scene: x, y, width and height.")
 
 

@@ -2082,6 +2082,11 @@ export interface components {
             /** Tiles */
             tiles: number;
             /**
+             * Thumbnail
+             * @description The URL of a small picture of it all, on its last date.
+             */
+            thumbnail: string | null;
+            /**
              * Blocks
              * @description Held-out windows of a pool scene: x, y, width and height.
              */
