@@ -1,13 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ComponentType, lazy, Suspense } from "react";
 import { Redirect, Route, Switch } from "wouter";
+import { TokensPage } from "./accounts/TokensPage";
+import { UsersPage } from "./accounts/UsersPage";
 import type { Project } from "./api/types";
 import { OutboxProvider } from "./outbox/OutboxProvider";
+import { NewProjectPage } from "./projects/NewProjectPage";
 import { ProjectListPage } from "./projects/ProjectListPage";
 import { projectQuery } from "./projects/queries";
 import { SetupPage } from "./session/SetupPage";
 import { SignInPage } from "./session/SignInPage";
-import { sessionQuery, UserContext } from "./session/session";
+import { sessionQuery, UserContext, useUser } from "./session/session";
 import { DeadEnd } from "./shell/DeadEnd";
 import { Loaded, Loading } from "./shell/Loaded";
 
@@ -37,17 +40,23 @@ export function App() {
 }
 
 function SignedInPages() {
+  const { is_admin } = useUser();
   return (
     <Suspense fallback={<Loading />}>
       <Switch>
         <Route path="/" component={ProjectListPage} />
-        <Route path="/projects/:id/label/*?">{({ id }) => <WithProject id={id} page={WorkbenchPage} />}</Route>
+        <Route path="/tokens" component={TokensPage} />
+        {is_admin && <Route path="/users" component={UsersPage} />}
+        {is_admin && <Route path="/new" component={NewProjectPage} />}
+        <Route path="/projects/:id/label/*?">
+          {({ id }) => <WithProject id={id} page={WorkbenchPage} />}
+        </Route>
         <Route path="/projects/:id/*?">{({ id }) => <WithProject id={id} page={ProjectPage} />}</Route>
         <Route path="/setup">
           <Redirect to="/" replace />
         </Route>
         <Route>
-          <DeadEnd>There is no page at this address.</DeadEnd>
+          <DeadEnd>There is no page for you at this address.</DeadEnd>
         </Route>
       </Switch>
     </Suspense>

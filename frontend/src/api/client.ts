@@ -9,16 +9,20 @@ export const api = createClient<paths>({
   fetch: (request) => fetch(request, { signal: AbortSignal.timeout(TIMEOUT_MS) }),
 });
 
+export type Reply<Body> = Promise<{ data?: Body; error?: unknown; response: Response }>;
+
 /** The body of a successful response; anything else is thrown. */
-export async function bodyOf<Body>(
-  request: Promise<{ data?: Body; error?: unknown; response: Response }>,
-): Promise<Body> {
+export async function bodyOf<Body>(request: Reply<Body>): Promise<Body> {
   const { data, error, response } = await request;
   if (response.ok) return data as Body;
-  const detail = (error as { detail?: unknown } | undefined)?.detail;
-  throw new ApiError(
-    response.status,
-    typeof detail === "string" ? detail : `The server answered with status ${response.status}.`,
+  throw failureOf(response.status, error);
+}
+
+export function failureOf(status: number, body: unknown): ApiError {
+  const detail = (body as { detail?: unknown } | undefined)?.detail;
+  return new ApiError(
+    status,
+    typeof detail === "string" ? detail : `The server answered with status ${status}.`,
   );
 }
 

@@ -1,94 +1,102 @@
-import { Alert, Button, Grid, Group, Loader, Stack, Text, Title } from "@mantine/core";
-import { Download, Info } from "lucide-react";
-import { Link } from "wouter";
-import { describeFailure } from "@/api/ApiError";
-import type { Project, Status } from "@/api/types";
-import { describeKind } from "@/projects/kinds";
+import { Button, Group } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { PenLine } from "lucide-react";
+import type { ComponentType } from "react";
+import { Link, Route, Switch, useLocation } from "wouter";
+import type { Project, Role } from "@/api/types";
+import { projectQuery, statusQuery } from "@/projects/queries";
+import { hasRole } from "@/projects/roles";
 import { SyntheticBadge } from "@/projects/SyntheticBadge";
+import { Empty } from "@/shell/Card";
+import { Failure } from "@/shell/Failure";
 import { Loaded } from "@/shell/Loaded";
 import { Shell } from "@/shell/Shell";
-import { BudgetCard } from "./BudgetCard";
-import { JobsCard } from "./JobsCard";
-import { ModelsCard } from "./ModelsCard";
-import { useStatus } from "./queries";
-import { RoundsCard } from "./RoundsCard";
-import { ScenesCard } from "./ScenesCard";
-import { ScheduleCard } from "./ScheduleCard";
+import { AddScenesPage } from "./intake/AddScenesPage";
+import { JobsPage } from "./jobs/JobsPage";
+import { ImportPage } from "./labels/ImportPage";
+import { LabelsPage } from "./labels/LabelsPage";
+import { MembersPage } from "./members/MembersPage";
+import { ModelsPage } from "./models/ModelsPage";
+import { OverviewPage } from "./overview/OverviewPage";
+import classes from "./ProjectPage.module.css";
+import { pathIn, type Standing } from "./pages";
+import { ScenesPage } from "./scenes/ScenesPage";
+import { SettingsPage } from "./settings/SettingsPage";
+
+const PAGES: { path: string; tab?: string; least: Role; Page: ComponentType<Standing> }[] = [
+  { path: "", tab: "Overview", least: "analyst", Page: OverviewPage },
+  { path: "/scenes", tab: "Scenes", least: "analyst", Page: ScenesPage },
+  { path: "/scenes/add", least: "admin", Page: AddScenesPage },
+  { path: "/labels", tab: "Labels", least: "reviewer", Page: LabelsPage },
+  { path: "/labels/import", least: "admin", Page: ImportPage },
+  { path: "/models", tab: "Models", least: "analyst", Page: ModelsPage },
+  { path: "/jobs", tab: "Jobs", least: "analyst", Page: JobsPage },
+  { path: "/members", tab: "Members", least: "admin", Page: MembersPage },
+  { path: "/settings", tab: "Settings", least: "admin", Page: SettingsPage },
+];
 
 export default function ProjectPage({ project }: { project: Project }) {
-  const query = useStatus(project.id);
+  useQuery({ ...projectQuery(project.id), refetchInterval: 10_000 }); // keeps the role and the next run current
+  const query = useQuery({ ...statusQuery(project.id), refetchInterval: 1500 });
   return (
-    <Shell title={project.name}>
-      <Stack>
-        <Heading project={project} />
-        <Loaded query={query}>
-          {(status) => (
-            <>
-              <StateMessage status={status} error={query.error} />
-              <Grid>
-                <Grid.Col span={{ base: 12, md: 8 }}>
-                  <Stack>
-                    <ModelsCard project={project} target={status.budget.target_f1} />
-                    <RoundsCard project={project} open={status.round} />
-                  </Stack>
-                </Grid.Col>
-                <Grid.Col span={{ base: 12, md: 4 }}>
-                  <Stack>
-                    <BudgetCard project={project} budget={status.budget} />
-                    <JobsCard project={project} />
-                    <ScenesCard status={status} />
-                    <ScheduleCard project={project} />
-                  </Stack>
-                </Grid.Col>
-              </Grid>
-            </>
-          )}
-        </Loaded>
-      </Stack>
-    </Shell>
+    <Loaded query={query}>
+      {(status) => (
+        <Shell
+          title={project.name}
+          badge={<SyntheticBadge project={project} />}
+          tabs={<Tabs project={project} />}
+        >
+          <Failure error={query.error}>What is shown may be out of date.</Failure>
+          <Switch>
+            {PAGES.map(({ path, least, Page }) => (
+              <Route key={path} path={pathIn(project, path)}>
+                {hasRole(project, least) ? (
+                  <Page project={project} status={status} />
+                ) : (
+                  <Empty>
+                    This page takes the role {least}, and yours is {project.role}. Ask an admin of the
+                    project.
+                  </Empty>
+                )}
+              </Route>
+            ))}
+            <Route>
+              <Empty>This project has no page at this address.</Empty>
+            </Route>
+          </Switch>
+        </Shell>
+      )}
+    </Loaded>
   );
 }
 
-function Heading({ project }: { project: Project }) {
+function Tabs({ project }: { project: Project }) {
+  const [location] = useLocation();
+  const tabs = PAGES.filter(({ tab, least }) => tab && hasRole(project, least));
+  const current = tabs.findLast(({ path }) => location.startsWith(pathIn(project, path)));
   return (
-    <Group gap="xs">
-      <Stack gap={0} flex={1} miw={240}>
-        <Group gap="sm" wrap="nowrap">
-          <Title order={1} size="h2" lineClamp={1}>
-            {project.name}
-          </Title>
-          <SyntheticBadge project={project} />
-        </Group>
-        <Text size="sm" c="dimmed">
-          {describeKind(project).summary}
-        </Text>
-      </Stack>
+    <Group justify="space-between" wrap="nowrap" align="flex-start">
+      <nav className={classes.tabs} aria-label="Project">
+        {tabs.map((page) => (
+          <Link
+            key={page.path}
+            href={pathIn(project, page.path)}
+            aria-current={page === current ? "page" : undefined}
+          >
+            {page.tab}
+          </Link>
+        ))}
+      </nav>
       <Button
-        component="a"
-        href={`/api/v1/projects/${project.id}/labels.geojson`}
-        download
-        variant="default"
-        leftSection={<Download size={16} />}
+        component={Link}
+        href={pathIn(project, "/label")}
+        size="xs"
+        fz="sm"
+        flex="none"
+        leftSection={<PenLine size={14} />}
       >
-        Export GeoJSON
-      </Button>
-      <Button component={Link} href={`/projects/${project.id}/label`}>
         Label
       </Button>
     </Group>
-  );
-}
-
-function StateMessage({ status, error }: { status: Status; error: Error | null }) {
-  const icon = status.working && !error ? <Loader size={16} /> : <Info size={18} />;
-  return (
-    <Alert
-      role="status"
-      py="xs"
-      icon={icon}
-      color={error || status.state === "ranking_failed" ? "red" : undefined}
-    >
-      {error ? `${describeFailure(error)} These figures may be out of date.` : status.message}
-    </Alert>
   );
 }

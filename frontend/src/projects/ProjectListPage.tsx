@@ -12,36 +12,50 @@ import {
   Title,
 } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
 import { Link } from "wouter";
 import type { Project } from "@/api/types";
 import { useUser } from "@/session/session";
+import { Aside } from "@/shell/Card";
 import { Loaded } from "@/shell/Loaded";
 import { Shell } from "@/shell/Shell";
-import { score } from "@/shell/wording";
-import { describeKind } from "./kinds";
+import { counted, score } from "@/shell/wording";
+import { describeProject, KINDS } from "./kinds";
 import { projectsQuery, statusQuery } from "./queries";
 import { SyntheticBadge } from "./SyntheticBadge";
 
 export function ProjectListPage() {
+  const { is_admin } = useUser();
   return (
-    <Shell title="Projects">
-      <Title order={1} size="h2" mb="lg">
-        Projects
-      </Title>
-      <Loaded query={useQuery(projectsQuery)}>
-        {(projects) =>
-          projects.length === 0 ? (
+    <Loaded query={useQuery(projectsQuery)}>
+      {(projects) => (
+        <Shell title="Projects">
+          {projects.length === 0 ? (
             <NoProjects />
           ) : (
-            <SimpleGrid cols={{ base: 1, sm: 2 }}>
-              {projects.map((project) => (
-                <ProjectCard key={project.id} project={project} />
-              ))}
-            </SimpleGrid>
-          )
-        }
-      </Loaded>
-    </Shell>
+            <>
+              <Group justify="space-between" mih={36}>
+                <Aside>{counted(projects.length, "project")}</Aside>
+                {is_admin && <NewProjectButton />}
+              </Group>
+              <SimpleGrid cols={{ base: 1, sm: 2 }}>
+                {projects.map((project) => (
+                  <ProjectCard key={project.id} project={project} />
+                ))}
+              </SimpleGrid>
+            </>
+          )}
+        </Shell>
+      )}
+    </Loaded>
+  );
+}
+
+function NewProjectButton() {
+  return (
+    <Button component={Link} href="/new" leftSection={<Plus size={16} />}>
+      New project
+    </Button>
   );
 }
 
@@ -50,9 +64,9 @@ function ProjectCard({ project }: { project: Project }) {
     ...statusQuery(project.id),
     refetchInterval: 5000,
   }).data;
-  const { Icon, summary } = describeKind(project);
+  const { Icon } = KINDS[project.kind];
   return (
-    <Paper component="article" withBorder p="lg" aria-label={project.name}>
+    <Paper component="article" withBorder p="lg" miw={0} aria-label={project.name}>
       <Stack h="100%">
         <Group wrap="nowrap">
           <ThemeIcon variant="light" size={42}>
@@ -73,7 +87,7 @@ function ProjectCard({ project }: { project: Project }) {
               <SyntheticBadge project={project} />
             </Group>
             <Text size="sm" c="dimmed" truncate>
-              {summary}
+              {describeProject(project)}
             </Text>
           </Stack>
         </Group>
@@ -93,7 +107,7 @@ function ProjectCard({ project }: { project: Project }) {
           <Button component={Link} href={`/projects/${project.id}`} variant="default">
             Open
           </Button>
-          <Button component={Link} href={`/projects/${project.id}/label`}>
+          <Button component={Link} href={`/projects/${project.id}/label`} variant="light">
             Label
           </Button>
         </Group>
@@ -103,22 +117,23 @@ function ProjectCard({ project }: { project: Project }) {
 }
 
 function NoProjects() {
-  const user = useUser();
+  const { is_admin } = useUser();
   return (
-    <Paper withBorder p="xl">
-      <Stack gap="sm" maw={640}>
-        <Title order={2} size="h4">
-          No projects yet
-        </Title>
-        <Text>
-          {user.is_admin ? "Make one" : "Ask an admin to add you to one, or to make one"} from a terminal:
-        </Text>
-        <Code block>tilewise projects create --help</Code>
-        <Text size="sm" c="dimmed">
-          It will appear here by itself. For two synthetic projects to try, start the server with{" "}
-          <Code>tilewise serve --demo</Code>.
-        </Text>
-      </Stack>
-    </Paper>
+    <Stack align="center" ta="center" gap="sm" maw={460} mx="auto" mt="15dvh">
+      <Title order={2} size="h3">
+        No projects yet
+      </Title>
+      {is_admin ? (
+        <>
+          <Aside>
+            Drop in some imagery, set a budget, and Tilewise picks the first tiles. For two synthetic projects
+            to try, start the server with <Code>tilewise serve --demo</Code>.
+          </Aside>
+          <NewProjectButton />
+        </>
+      ) : (
+        <Aside>Ask an admin to add you to one. It will appear here by itself.</Aside>
+      )}
+    </Stack>
   );
 }

@@ -1,9 +1,22 @@
 import { Columns2, Shapes } from "lucide-react";
 import type { Project } from "@/api/types";
 
-export function describeKind({ kind, classes, tile_size }: Project) {
-  const tiles = `${tile_size} px tiles`;
-  return kind === "objects"
-    ? { Icon: Shapes, summary: `Objects: ${classes.join(", ")} · ${tiles}` }
-    : { Icon: Columns2, summary: `Change between two dates · ${tiles}` };
+export const KINDS = {
+  objects: {
+    Icon: Shapes,
+    name: "Objects",
+    purpose: "Analysts outline things, such as aircraft.",
+    budget: { total: 200, batch: 20 },
+  },
+  change: {
+    Icon: Columns2,
+    name: "Change",
+    purpose: "Analysts say whether ground changed between two dates.",
+    budget: { total: 480, batch: 48 },
+  },
+} satisfies Record<Project["kind"], unknown>;
+
+export function describeProject({ kind, classes, tile_size }: Project): string {
+  const subject = kind === "objects" ? `Objects: ${classes.join(", ")}` : "Change between two dates";
+  return `${subject} · ${tile_size} px tiles`;
 }

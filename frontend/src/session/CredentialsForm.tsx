@@ -1,9 +1,12 @@
-import { Button, Center, Paper, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
+import { Button, Center, Paper, PasswordInput, Stack, TextInput, Title } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { User } from "@/api/types";
+import { Aside } from "@/shell/Card";
 import { Failure } from "@/shell/Failure";
+import { type Fields, Form } from "@/shell/Form";
 import { Logo } from "@/shell/Logo";
+import { NewPassword } from "./NewPassword";
 import { setUser } from "./session";
 
 interface Props {
@@ -15,9 +18,10 @@ interface Props {
 }
 
 export function CredentialsForm({ title, children, action, passwordUse, submit }: Props) {
-  const [name, setName] = useState("");
-  const [password, setPassword] = useState("");
-  const attempt = useMutation({ mutationFn: () => submit({ name, password }), onSuccess: setUser });
+  const attempt = useMutation({
+    mutationFn: (fields: Fields) => submit({ name: fields.text("name"), password: fields.text("password") }),
+    onSuccess: setUser,
+  });
   return (
     <Center component="main" mih="100dvh" p="md">
       <title>{`${title} · Tilewise`}</title>
@@ -26,44 +30,24 @@ export function CredentialsForm({ title, children, action, passwordUse, submit }
           <Logo />
         </Center>
         <Paper withBorder p="xl">
-          <form
-            onSubmit={(event) => {
-              event.preventDefault();
-              attempt.mutate();
-            }}
-          >
-            <Stack>
-              <div>
-                <Title order={1} size="h3" mb={4}>
-                  {title}
-                </Title>
-                <Text size="sm" c="dimmed">
-                  {children}
-                </Text>
-              </div>
-              <TextInput
-                label="Name"
-                autoComplete="username"
-                autoFocus
-                required
-                withAsterisk={false}
-                value={name}
-                onChange={(event) => setName(event.target.value)}
-              />
-              <PasswordInput
-                label="Password"
-                autoComplete={passwordUse}
-                required
-                withAsterisk={false}
-                value={password}
-                onChange={(event) => setPassword(event.target.value)}
-              />
-              <Failure error={attempt.error} />
-              <Button type="submit" loading={attempt.isPending}>
-                {action}
-              </Button>
-            </Stack>
-          </form>
+          <Form onSubmit={attempt.mutate}>
+            <div>
+              <Title order={1} size="h3" mb={4}>
+                {title}
+              </Title>
+              <Aside>{children}</Aside>
+            </div>
+            <TextInput name="name" label="Name" autoComplete="username" autoFocus required />
+            {passwordUse === "new-password" ? (
+              <NewPassword />
+            ) : (
+              <PasswordInput name="password" label="Password" autoComplete={passwordUse} required />
+            )}
+            <Failure error={attempt.error} />
+            <Button type="submit" loading={attempt.isPending}>
+              {action}
+            </Button>
+          </Form>
         </Paper>
       </Stack>
     </Center>

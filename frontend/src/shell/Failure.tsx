@@ -1,11 +1,12 @@
 import { Alert } from "@mantine/core";
 import { describeFailure } from "@/api/ApiError";
 
-export function Failure({ error }: { error: unknown }) {
+/** The cause of an error, if there is one, and then any words on what follows from it. */
+export function Failure({ error, children }: { error: unknown; children?: string }) {
   if (!error) return null;
   return (
     <Alert color="red" p="xs">
-      {describeFailure(error)}
+      {describeFailure(error)} {children}
     </Alert>
   );
 }

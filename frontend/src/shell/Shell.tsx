@@ -1,62 +1,54 @@
-import { Anchor, Button, Container, Group, Menu, Paper } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { BookOpen, ChevronDown, LogOut } from "lucide-react";
+import { Anchor, Container, Group, Paper, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { api, bodyOf } from "@/api/client";
 import { SaveState } from "@/outbox/SaveState";
-import { setUser, useUser } from "@/session/session";
-import { Failure } from "./Failure";
 import { Logo } from "./Logo";
 import { ThemeToggle } from "./ThemeToggle";
+import { UserMenu } from "./UserMenu";
 
-const PAGE_WIDTH = 1200;
+const PAGE_WIDTH = 1240;
+
+interface Props {
+  title: string;
+  /** Follows the title. */
+  badge?: ReactNode;
+  tabs?: ReactNode;
+  /** For a page with no more than a form or a short list. */
+  narrow?: boolean;
+  children: ReactNode;
+}
 
 /** The frame of every signed-in page but the workbench. */
-export function Shell({ title, children }: { title: string; children: ReactNode }) {
-  const user = useUser();
-  const signOut = useMutation({
-    mutationFn: () => bodyOf(api.DELETE("/api/v1/session")),
-    onSuccess: () => setUser(null),
-  });
+export function Shell({ title, badge, tabs, narrow, children }: Props) {
   return (
     <>
       <title>{`${title} · Tilewise`}</title>
-      <Paper component="header" radius={0} shadow="0 1px 0 var(--mantine-color-default-border)">
+      <Paper component="header" radius={0} shadow="0 1px 0 var(--hairline)">
         <Container size={PAGE_WIDTH}>
-          <Group h={48} gap="xs">
-            <Anchor component={Link} href="/" underline="never" mr="auto">
+          <Group h={52} gap="sm" wrap="nowrap">
+            <Anchor component={Link} href="/" underline="never" flex="none">
               <Logo />
             </Anchor>
-            <SaveState hideWhenSaved />
-            <ThemeToggle />
-            <Menu position="bottom-end">
-              <Menu.Target>
-                <Button
-                  variant="subtle"
-                  color="gray"
-                  size="compact-sm"
-                  h={34}
-                  rightSection={<ChevronDown size={14} />}
-                >
-                  {user.name}
-                </Button>
-              </Menu.Target>
-              <Menu.Dropdown>
-                <Menu.Item component="a" href="/docs" leftSection={<BookOpen size={16} />}>
-                  API reference
-                </Menu.Item>
-                <Menu.Item leftSection={<LogOut size={16} />} onClick={() => signOut.mutate()}>
-                  Sign out
-                </Menu.Item>
-              </Menu.Dropdown>
-            </Menu>
+            <Text c="dimmed" aria-hidden>
+              /
+            </Text>
+            <Title order={1} fz="md" miw={0}>
+              <Text span inherit truncate display="block">
+                {title}
+              </Text>
+            </Title>
+            {badge}
+            <Group gap="xs" ml="auto" wrap="nowrap" flex="none">
+              <SaveState hideWhenSaved />
+              <ThemeToggle />
+              <UserMenu />
+            </Group>
           </Group>
+          {tabs}
         </Container>
       </Paper>
-      <Container component="main" size={PAGE_WIDTH} py="lg">
-        <Failure error={signOut.error} />
-        {children}
+      <Container component="main" size={narrow ? 760 : PAGE_WIDTH} py="md">
+        <Stack>{children}</Stack>
       </Container>
     </>
   );

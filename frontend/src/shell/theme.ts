@@ -4,7 +4,7 @@ export const theme = createTheme({
   primaryColor: "ocean",
   primaryShade: { light: 7, dark: 7 },
   defaultRadius: "md",
-  fontFamily: "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
+  fontFamily: "'Inter Variable', system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
   headings: { fontWeight: "600" },
   // biome-ignore format: a palette reads best as a row
   colors: {
@@ -13,7 +13,13 @@ export const theme = createTheme({
   },
   components: {
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },
-    Modal: { defaultProps: { centered: true, closeButtonProps: { "aria-label": "Close" } } },
+    Button: { defaultProps: { fw: 500 } },
+    InputWrapper: { defaultProps: { withAsterisk: false } },
+    Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
+    Modal: {
+      defaultProps: { centered: true, closeButtonProps: { "aria-label": "Close" } },
+      styles: { title: { fontWeight: 600, minWidth: 0, lineHeight: 1.3 } },
+    },
     Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },
   },
 });
@@ -24,8 +30,17 @@ export const colourVariables: CSSVariablesResolver = () => ({
   light: {
     "--mantine-color-dimmed": "#5f6975",
     "--mantine-color-red-text": "#c92a2a",
+    "--mantine-color-placeholder": "#6b7482",
     "--page-background": "#f5f6f8",
+    "--hairline": "var(--mantine-color-gray-3)",
+    "--chart-line": "var(--mantine-color-ocean-7)",
     "--warning-text": "#9a5b00",
   },
-  dark: { "--page-background": "var(--mantine-color-dark-8)", "--warning-text": "#f0b84d" },
+  dark: {
+    "--mantine-color-placeholder": "var(--mantine-color-dark-2)",
+    "--page-background": "var(--mantine-color-dark-8)",
+    "--hairline": "var(--mantine-color-dark-4)",
+    "--chart-line": "var(--mantine-color-ocean-3)",
+    "--warning-text": "#f0b84d",
+  },
 });
