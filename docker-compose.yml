@@ -14,6 +14,7 @@ x-tilewise: &tilewise
     TILEWISE_DATABASE_URL: postgresql://tilewise@postgres/tilewise
     TILEWISE_BROKER_URL: redis://redis
     TILEWISE_PUBLIC_URL: ${TILEWISE_PUBLIC_URL:-http://127.0.0.1:${TILEWISE_PORT:-8000}}
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in a file named .env}
   volumes: ["data:/data"]
   depends_on:

@@ -1,4 +1,4 @@
-"""Times ingest, display and reading on a generated scene: python -m tests.raster.measure SIDE [--pair]
+"""Times ingest, display and reading on a generated scene: python -m benchmarks.ingest_speed SIDE [--pair]
 
 Also times `rio cogeo create` with the same compression, if it is installed and there is no pair.
 """
