@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "@/api/ApiError";
-import type { Edit } from "@/api/types";
 import { StoredRecords } from "@/state/StoredRecords";
 import { editOf, leaseOf, receiptWith } from "@/testing/examples";
 import { memoryStorage } from "@/testing/memoryStorage";
+import type { Edit } from "@/workbench/types";
 import { Outbox, type Submission } from "./Outbox";
 
 let storage: Storage;
@@ -26,11 +26,12 @@ function openOutbox(user = 1): Outbox {
   return outbox;
 }
 
+/** Labels whose ids begin alike are of the same tile. */
 function submission(id: string, ...edits: Edit[]) {
   return {
     projectId: 1,
-    lease: leaseOf(1),
-    label: { id, tile_id: 1, based_on: 0, answer: "outlined" as const, edits },
+    view: leaseOf(1),
+    label: { id, tile_id: id.charCodeAt(0), based_on: 0, proposals: 0, answer: "outlined" as const, edits },
   };
 }
 
@@ -91,15 +92,16 @@ test("a refused label is kept with the reason, holds nothing up, and is sent aga
   expect(storage.length).toBe(0);
 });
 
-test("a label that keeps failing holds back only later edits of its objects", async () => {
+test("a label that keeps failing holds back only its corrections and later edits of its objects", async () => {
   failures.set("draws", new ApiError(500, "Something went wrong."));
   const outbox = openOutbox();
   outbox.add(submission("draws", editOf("jet")));
   outbox.add(submission("reshapes", editOf("jet", 1)));
+  outbox.add(submission("draws again"));
   outbox.add(submission("unrelated", editOf("glider")));
   await aWhile();
   expect(new Set(sent)).toEqual(new Set(["draws", "unrelated"]));
   failures.clear();
   await aWhile();
-  expect(sent.slice(-2)).toEqual(["draws", "reshapes"]);
+  expect(sent.slice(-3)).toEqual(["draws", "reshapes", "draws again"]);
 });

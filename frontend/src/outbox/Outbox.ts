@@ -1,12 +1,13 @@
 import { describeFailure, isRefusal } from "@/api/ApiError";
-import type { LabelIn, Lease, Receipt } from "@/api/types";
+import type { LabelIn, Receipt } from "@/api/types";
 import { Store } from "@/state/Store";
 import type { StoredRecords } from "@/state/StoredRecords";
+import type { TileView } from "@/workbench/types";
 
 export interface Submission {
   projectId: number;
-  /** Kept so that a refused label can be opened again. */
-  lease: Lease;
+  /** Kept so that the tile can be opened again before the server has its label. */
+  view: TileView;
   label: LabelIn;
   position: number;
   /** Why the server will not take it. It stays until the analyst decides. */
@@ -16,7 +17,7 @@ export interface Submission {
 /** An open workbench: it wants new leases with each receipt. */
 export interface Recipient {
   projectId: number;
-  leaseCount: number;
+  readonly leaseCount: number;
   receive(submission: Submission, receipt: Receipt): void;
 }
 
@@ -73,7 +74,7 @@ export class Outbox extends Store<{ submissions: Submission[]; trouble: string |
 
   /**
    * Sends what is waiting, in order, including what other tabs have left.
-   * A label that keeps failing holds back only those that edit the same objects.
+   * A label that keeps failing holds back only those of the same tile or the same objects.
    */
   async flush(): Promise<void> {
     this.reread();
@@ -105,8 +106,8 @@ export class Outbox extends Store<{ submissions: Submission[]; trouble: string |
     const recipient = () => (this.recipient?.projectId === submission.projectId ? this.recipient : undefined);
     try {
       const receipt = await this.send(submission, recipient()?.leaseCount ?? 0);
-      recipient()?.receive(submission, receipt);
       this.remove(submission);
+      recipient()?.receive(submission, receipt);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       this.store({ ...submission, refusal: error.message });
@@ -124,6 +125,6 @@ export class Outbox extends Store<{ submissions: Submission[]; trouble: string |
 }
 
 function dependsOn(submission: Submission, earlier: Submission[]): boolean {
-  const objectIds = ({ label }: Submission) => (label.edits ?? []).map((edit) => edit.object_id);
-  return objectIds(submission).some((id) => earlier.flatMap(objectIds).includes(id));
+  const touched = ({ label }: Submission) => [label.tile_id, ...label.edits.map((edit) => edit.object_id)];
+  return touched(submission).some((id) => earlier.flatMap(touched).includes(id));
 }

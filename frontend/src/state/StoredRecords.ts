@@ -14,6 +14,10 @@ export class StoredRecords<T> {
     return keys.filter((key) => key.startsWith(this.prefix)).flatMap((key) => this.read(key));
   }
 
+  get(id: string | number): T | undefined {
+    return this.read(this.prefix + id)[0];
+  }
+
   /** Throws when the browser's storage is full or forbidden. */
   put(id: string | number, record: T): void {
     this.storage.setItem(this.prefix + id, JSON.stringify(record));

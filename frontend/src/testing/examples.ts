@@ -1,6 +1,7 @@
 /** Small values in the API's shapes, for unit tests. */
-import type { Edit, Lease, Queue, Receipt, SceneObject } from "@/api/types";
+import type { Queue, Receipt, SceneObject } from "@/api/types";
 import { rectangle } from "@/workbench/outlines/geometry";
+import type { Edit, Lease } from "@/workbench/types";
 
 export function leaseOf(
   tileId: number,
@@ -29,8 +30,13 @@ export function leaseOf(
       metres_per_pixel: 1,
       levels: 1,
       images: [],
+      crops: [],
+      dates: [],
+      lonlat: null,
     },
     objects,
+    proposals: [],
+    label: null,
   };
 }
 
@@ -44,5 +50,5 @@ export function receiptWith(queue: Queue | null): Receipt {
 
 export function editOf(objectId: string, basedOn = 0): Edit {
   const outline = rectangle({ x: 60, y: 0, width: 10, height: 10 });
-  return { object_id: objectId, based_on: basedOn, class_name: "aircraft", outline };
+  return { object_id: objectId, based_on: basedOn, class_name: "aircraft", outline, origin: "drawn" };
 }

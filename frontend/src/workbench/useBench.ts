@@ -1,75 +1,154 @@
-import { useCallback, useEffect, useLayoutEffect, useState } from "react";
-import type { Lease, Project } from "@/api/types";
+import { useWindowEvent } from "@mantine/hooks";
+import { useCallback, useEffect, useMemo, useState } from "react";
+import { flushSync } from "react-dom";
+import { useLocation } from "wouter";
+import type { Project } from "@/api/types";
+import { useOutbox } from "@/outbox/OutboxProvider";
+import { useUser } from "@/session/session";
 import { useStore } from "@/state/Store";
-import { type Framing, SceneView } from "./map/SceneView";
-import type { Answer, TileQueue } from "./queue/TileQueue";
+import { queueAddress, sceneAddress, type Visit, visitAddress } from "./addresses";
+import { type Display, useDisplay } from "./map/display";
+import { type Answer, Desk, type Work } from "./queue/Desk";
+import { Stopwatch } from "./queue/Stopwatch";
+import type { TileQueue } from "./queue/TileQueue";
 import { useTileQueue } from "./queue/useTileQueue";
+import { useVisitedTiles } from "./queue/visits";
+import type { TileView } from "./types";
 
-/** What the workbench is made of, whichever the kind of project. */
-export interface Bench {
+export interface BenchProps {
   project: Project;
+  visit: Visit | undefined;
+}
+
+/** What the workbench is made of, whichever the kind of project and wherever its tiles come from. */
+export interface Bench extends BenchProps {
+  desk: Desk;
   queue: TileQueue;
-  view: SceneView;
-  lease: Lease | null;
-  /** Whether the analyst can see the tile, and so may answer it. */
-  ready: boolean;
-  answer(answer: Answer): void;
+  display: Display;
+  /** One tile, a page of the grid, or none. */
+  shown: TileView[];
+  upcoming: TileView[];
+  /** Why none is shown, if the fault is in reaching the server. */
+  trouble: string | null;
+  /** Keeps unsubmitted work in the browser; with none, forgets what was kept. */
+  keep(view: TileView, work: Work | undefined): void;
+  /** Takes the answers for the tiles shown, in their order; none for a tile that keeps its label. */
+  submit(answers: (Answer | undefined)[]): void;
+  /** Opens some tiles; with none, ends the visit. */
+  open(tileIds: number[]): void;
   notice: string | undefined;
   notify(text: string): void;
 }
 
-export const STORAGE_FAILURE = "This browser's storage is full or switched off, so your work cannot be kept.";
+const STORAGE_FAILURE = "This browser's storage is full or switched off, so your work cannot be kept.";
 const CONFLICT =
   "Someone else changed that tile first. Your label is kept as a conflict and overwrote nothing.";
 const EDIT_CONFLICT = "Your label is saved, but an object you edited keeps someone else's outline.";
 const REPLACED = "That tile left your queue before you began it. Here is the next.";
-const NOTICE_MS = 5000;
+const NOTICE_MS = 6000;
 
-export function useBench(project: Project, framing: Framing): Bench {
-  const queue = useTileQueue(project);
-  const [view] = useState(() => new SceneView(framing));
-  const { loadedTileId } = useStore(view);
-  const { current: lease, justReplaced, lastReceipt } = queue.state;
-  const loaded = lease !== null && lease.tile.id === loadedTileId;
+export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
+  const [, navigate] = useLocation();
+  const desk = useDesk(project);
+  const queue = useTileQueue(desk, visit ? undefined : pageSize);
+  const { lastDelivery, justReplaced } = queue.state;
+  const visited = useVisitedTiles(desk, visit?.tileIds ?? [], pageSize, lastDelivery?.submission);
+  const { shown, upcoming, trouble } = visit ? visited : { ...queue.state, upcoming: queue.upcoming };
+  const stopwatch = useStopwatch(desk, shown, () => queue.noteInput());
+  const { notice, notify } = useNotice();
 
-  useLayoutEffect(() => view.show(lease), [view, lease]);
-  useEffect(() => () => view.show(null), [view]);
   useEffect(() => {
-    if (loaded) for (const upcoming of queue.upcoming) view.prefetch(upcoming);
-  });
+    const label = lastDelivery?.receipt.label;
+    if (label?.conflict) notify(CONFLICT);
+    else if (label?.edits.some((edit) => edit.outcome === "conflict")) notify(EDIT_CONFLICT);
+  }, [lastDelivery, notify]);
+  const replacedInSight = justReplaced && !visit && shown.length > 0;
+  useEffect(() => {
+    if (replacedInSight) notify(REPLACED);
+  }, [replacedInSight, notify]);
 
+  function storing(write: () => void): boolean {
+    try {
+      write();
+      return true;
+    } catch {
+      notify(STORAGE_FAILURE);
+      return false;
+    }
+  }
+
+  function open(tileIds: number[]) {
+    const fromQueue = visit?.fromQueue ?? true;
+    const sceneId = shown[0]?.scene.id;
+    const end = fromQueue || !sceneId ? queueAddress(project.id) : sceneAddress(project.id, sceneId);
+    navigate(tileIds.length > 0 ? visitAddress(project.id, { tileIds, fromQueue }) : end, {
+      replace: !!visit,
+    });
+  }
+
+  function submit(answers: (Answer | undefined)[]) {
+    if (shown.length === 0 || replacedInSight) return;
+    const stored = storing(() => {
+      desk.extendTrail(shown.map(({ tile }) => tile.id));
+      shown.forEach((view, index) => {
+        const answer = answers[index];
+        if (answer) desk.submit(view, answer, stopwatch.seconds / shown.length);
+        else desk.discard(view);
+      });
+      notify(undefined);
+    });
+    // At once, so that a second press cannot answer the same tile again.
+    flushSync(() => {
+      queue.moveOn();
+      if (visit && stored) open(visit.tileIds.slice(shown.length));
+    });
+  }
+
+  return {
+    ...{ project, visit, desk, queue, shown, upcoming, trouble, submit, open, notice, notify },
+    display: useDisplay(project.id),
+    keep: (view, work) =>
+      storing(() => (work ? desk.keep({ ...work, view, seconds: stopwatch.seconds }) : desk.discard(view))),
+  };
+}
+
+function useDesk(project: Project): Desk {
+  const user = useUser();
+  const outbox = useOutbox();
+  useStore(outbox);
+  const [desk] = useState(() => new Desk(project, outbox, user.id));
+  desk.project = project; // an admin may have added a class
+  return desk;
+}
+
+/** Times the tiles on screen by the analyst's input, and reports that input. */
+function useStopwatch(desk: Desk, shown: TileView[], onInput: () => void): Stopwatch {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: newer views of the same tiles keep their time
+  const stopwatch = useMemo(
+    () => new Stopwatch(Math.max(0, ...shown.map((view) => desk.draftOf(view)?.seconds ?? 0))),
+    [idsOf(shown)],
+  );
+  function note() {
+    stopwatch.tick();
+    onInput();
+  }
+  // Captured, so that the key that answers a tile counts for that tile and not for the next.
+  useWindowEvent("keydown", (event) => event.repeat || note(), { capture: true });
+  useWindowEvent("pointerdown", note, { capture: true });
+  useWindowEvent("wheel", note, { capture: true, passive: true });
+  return stopwatch;
+}
+
+function useNotice() {
   const [notice, setNotice] = useState<{ text: string }>();
-  const notify = useCallback((text: string) => setNotice({ text }), []);
+  const notify = useCallback((text: string | undefined) => setNotice(text ? { text } : undefined), []);
   useEffect(() => {
     const timer = notice && setTimeout(() => setNotice(undefined), NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice]);
-  useEffect(() => {
-    const label = lastReceipt?.label;
-    if (label?.conflict) notify(CONFLICT);
-    else if (label?.edits.some((edit) => edit.outcome === "conflict")) notify(EDIT_CONFLICT);
-  }, [lastReceipt, notify]);
-  useEffect(() => {
-    if (justReplaced && queue.state.current) notify(REPLACED);
-  }, [justReplaced, queue, notify]);
+  return { notice: notice?.text, notify };
+}
 
-  function answer(given: Answer) {
-    try {
-      if (lease) queue.answer(lease, given);
-      setNotice(undefined);
-    } catch {
-      notify(STORAGE_FAILURE);
-    }
-  }
-
-  return {
-    project,
-    queue,
-    view,
-    lease,
-    ready: loaded && !justReplaced,
-    answer,
-    notice: notice?.text,
-    notify,
-  };
+export function idsOf(views: TileView[]): string {
+  return views.map(({ tile }) => tile.id).join();
 }

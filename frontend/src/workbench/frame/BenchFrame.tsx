@@ -1,123 +1,128 @@
-import { Divider, Modal, Paper, Stack } from "@mantine/core";
+import { Divider, Group, Progress, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import type { Round } from "@/api/types";
 import { ActionButton } from "../keys/ActionButtons";
-import { type Action, type ActionGroup, useActionKeys } from "../keys/actions";
-import { KeyList } from "../keys/KeyList";
-import { ScenePanes } from "../map/ScenePanes";
-import { ViewButtons, viewActions } from "../map/ViewControls";
-import type { Bench } from "../useBench";
-import classes from "./BenchFrame.module.css";
-import { BenchHeader } from "./BenchHeader";
+import type { Action, ActionGroup } from "../keys/actions";
+import { Toned, useDisplayControls } from "../map/DisplayControls";
+import type { Dial } from "../map/display";
+import type { TileView, Verdict } from "../types";
+import { type Bench, idsOf } from "../useBench";
 import { EmptyQueue } from "./EmptyQueue";
+import { Frame } from "./Frame";
+import { NavigationButtons, useNavigation } from "./Navigation";
 import { Notices } from "./Notices";
+import { SimilarTiles } from "./SimilarTiles";
 import { SkipReasons, skipActions } from "./SkipReasons";
 import { TileNotes } from "./TileNotes";
 
 interface Props {
   bench: Bench;
+  /** Whether the analyst can see the tiles, and so may answer them. */
+  ready: boolean;
+  failing: boolean;
+  /** The tile that a skip and the notes are about, where several are shown. */
+  focused?: TileView;
+  /** One that is on Enter is marked as the usual one. */
   answers: Action[];
-  /** Marks the first answer as the usual one. */
-  firstAnswerLeads?: boolean;
+  /** By default, a skip is submitted at once. */
+  onSkip?(verdict: Verdict): void;
+  skipWarning?: string;
   /** Further actions of this kind of project. */
-  groups?: ActionGroup[];
-  toolbar?: ReactNode;
+  groups: ActionGroup[];
+  viewing?: { group: ActionGroup; buttons: ReactNode };
+  rail: ReactNode;
+  stage: ReactNode;
   /** Goes at the top of the side panel. */
   children?: ReactNode;
 }
 
-/** Everything that the two kinds of workbench share: the layout, skipping, the view and the keys. */
-export function BenchFrame({
-  bench,
-  answers: given,
-  firstAnswerLeads,
-  groups = [],
-  toolbar,
-  children,
-}: Props) {
-  const { lease, ready } = bench;
-  const [helping, setHelping] = useState(false);
-  // Names its tile, so that a reason cannot be given to a tile that has replaced it.
-  const [skippingTileId, setSkippingTileId] = useState<number>();
-  const skipping = lease !== null && lease.tile.id === skippingTileId;
-  const stopSkipping = () => setSkippingTileId(undefined);
+/** What every way of labelling shares: answering, skipping, going back, the display and the notes. */
+export function BenchFrame(props: Props) {
+  const { bench, ready, viewing, focused = bench.shown[0] } = props;
+  const { project, display, visit, queue } = bench;
+  // A question names its tile, so that it cannot be put to one that has replaced it.
+  const [asking, setAsking] = useState<{ about: "skip" | "similar"; tileId: number | undefined }>();
+  const about = focused && asking?.tileId === focused.tile.id ? asking?.about : undefined;
+  const ask = (about: "skip" | "similar") => () => setAsking({ about, tileId: focused?.tile.id });
+  const close = () => setAsking(undefined);
 
   // Not drawn as disabled while imagery loads, or the buttons would flicker at every tile.
-  const answers = given.map((action) => ({ ...action, disabled: !lease, run: () => ready && action.run() }));
-  const skip: Action = {
-    label: "Skip…",
-    keys: ["S"],
-    disabled: !lease,
-    run: () => setSkippingTileId(lease?.tile.id),
-  };
-  const help: Action = { label: "List the keys", keys: ["?"], run: () => setHelping(!helping) };
-  const reasons = skipActions(bench, stopSkipping);
-  const viewing = viewActions(bench.view);
-  const allGroups: ActionGroup[] = [
-    { title: "Answer", actions: [...answers, skip] },
-    ...groups,
-    {
-      title: "View",
-      actions: [...Object.values(viewing), help],
-      gestures: [
-        ["Wheel", "Zoom"],
-        [toolbar ? "Right-drag, or Space and drag" : "Drag", "Pan"],
-      ],
-    },
-  ];
-  useActionKeys(helping ? [help] : skipping ? reasons : allGroups.flatMap((group) => group.actions));
+  const answers = props.answers.map((action) => ({
+    ...action,
+    disabled: !focused,
+    run: () => ready && action.run(),
+  }));
+  const skip: Action = { label: "Skip…", keys: ["S"], disabled: !focused, run: ask("skip") };
+  const reasons = skipActions(project, close, props.onSkip ?? ((verdict) => bench.submit([verdict])));
+  const navigation = useNavigation(bench, focused, ask("similar"));
+  const dials: Dial[] = project.kind === "objects" ? ["contrast", "gamma", "opacity"] : ["contrast", "gamma"];
+  const displaying = useDisplayControls(display, dials, focused?.scene);
+  const round = queue.state.offered?.round;
 
   return (
-    <div className={classes.frame}>
-      <BenchHeader bench={bench} help={help} />
-      <main className={classes.stage} data-tile={lease?.tile.id} aria-busy={!ready}>
-        <ScenePanes view={bench.view} />
-        {lease ? (
-          <Paper
-            className={classes.toolbar}
-            shadow="md"
-            withBorder
-            role="toolbar"
-            aria-orientation="vertical"
-          >
-            {toolbar}
-            <ViewButtons actions={viewing} />
-          </Paper>
+    <Frame
+      project={project}
+      place={visit && !visit.fromQueue ? "scenes" : "queue"}
+      progress={round && <RoundProgress round={round} />}
+      groups={[
+        { title: "Answer", actions: [...answers, skip] },
+        { title: "Go to", actions: Object.values(navigation) },
+        ...props.groups,
+        ...(viewing ? [viewing.group] : []),
+        { title: "Display", actions: displaying.actions },
+      ]}
+      question={about && (about === "skip" ? reasons : [])}
+      rail={
+        <>
+          {props.rail}
+          <Divider mt="auto" color="transparent" />
+          {displaying.button}
+          {viewing?.buttons}
+        </>
+      }
+      stageProps={{ "aria-busy": !ready, ...{ "data-tiles": idsOf(bench.shown) } }}
+      stage={
+        <>
+          <Toned display={display}>{props.stage}</Toned>
+          {!focused && <EmptyQueue bench={bench} />}
+          <Notices bench={bench} failing={props.failing} />
+          {about === "similar" && focused && <SimilarTiles bench={bench} like={focused} close={close} />}
+        </>
+      }
+      foot={
+        about === "skip" ? (
+          <SkipReasons actions={reasons} warning={props.skipWarning} />
         ) : (
-          <EmptyQueue bench={bench} />
-        )}
-        <Notices bench={bench} />
-      </main>
-      <aside className={classes.panel}>
-        <Stack className={classes.notes} p="md" gap="lg">
-          {children}
-          <TileNotes bench={bench} />
-        </Stack>
-        <Divider />
-        <Stack p="md" gap="xs">
-          {skipping ? (
-            <SkipReasons bench={bench} actions={reasons} />
-          ) : (
-            <>
-              {answers.map((action, index) => (
-                <ActionButton
-                  key={action.keys[0]}
-                  action={action}
-                  variant={firstAnswerLeads && index === 0 ? "filled" : "default"}
-                />
-              ))}
-              <ActionButton action={skip} variant="subtle" color="gray" />
-            </>
-          )}
-        </Stack>
-      </aside>
-      <Modal
-        opened={helping}
-        onClose={() => setHelping(false)}
-        title="Keys"
-        size={groups.length ? 1060 : 720}
-      >
-        <KeyList groups={allGroups} />
-      </Modal>
-    </div>
+          <>
+            {answers.map((action) => (
+              <ActionButton
+                key={action.keys[0]}
+                action={action}
+                variant={action.keys[0] === "Enter" ? "filled" : "default"}
+              />
+            ))}
+            <ActionButton action={skip} />
+            <NavigationButtons actions={navigation} />
+          </>
+        )
+      }
+    >
+      {props.children}
+      <TileNotes bench={bench} view={focused} leave={navigation.leave} />
+    </Frame>
+  );
+}
+
+function RoundProgress({ round }: { round: Round }) {
+  return (
+    <Group gap="sm" wrap="nowrap" data-testid="round">
+      <Text size="sm" fw={600}>
+        Round {round.number}
+      </Text>
+      <Progress value={(100 * round.labelled) / round.size} w={140} size="sm" aria-label="Round progress" />
+      <Text size="sm" c="dimmed">
+        {round.labelled} of {round.size}
+      </Text>
+    </Group>
   );
 }

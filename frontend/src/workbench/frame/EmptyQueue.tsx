@@ -1,14 +1,12 @@
-import { Button, Loader, Stack, Text, ThemeIcon, Title } from "@mantine/core";
+import { Button, Group, Loader, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import { Hourglass } from "lucide-react";
 import { Link } from "wouter";
-import { useOutbox } from "@/outbox/OutboxProvider";
+import { queueAddress, scenesAddress } from "../addresses";
 import type { Bench } from "../useBench";
 
-export function EmptyQueue({ bench: { project, queue } }: { bench: Bench }) {
-  const { refused } = useOutbox();
-  const { offered, trouble } = queue.state;
-  const heldUp = offered?.leases.some(({ tile }) => refused.some(({ label }) => label.tile_id === tile.id));
-  const reason = trouble ?? (heldUp ? "Your tiles have refused labels." : offered?.waiting?.message);
+export function EmptyQueue({ bench }: { bench: Bench }) {
+  const { project, visit } = bench;
+  const reason = reasonOf(bench);
   return (
     <Stack
       pos="absolute"
@@ -17,7 +15,7 @@ export function EmptyQueue({ bench: { project, queue } }: { bench: Bench }) {
       justify="center"
       gap="sm"
       p="xl"
-      bg="var(--page-background)"
+      bg={reason ? "var(--page-background)" : "dark.8"}
     >
       {reason ? (
         <>
@@ -25,21 +23,41 @@ export function EmptyQueue({ bench: { project, queue } }: { bench: Bench }) {
             <Hourglass size={24} />
           </ThemeIcon>
           <Title order={2} size="h4">
-            No tile to label right now
+            {visit ? "This tile cannot be shown" : "No tile to label right now"}
           </Title>
           <Text role="status" ta="center" maw={480}>
             {reason}
           </Text>
-          <Text size="sm" c="dimmed">
-            The next tile will appear here by itself.
-          </Text>
-          <Button component={Link} href={`/projects/${project.id}`} variant="default" mt="xs">
-            See the project
-          </Button>
+          {!visit && (
+            <Text size="sm" c="dimmed">
+              The next tile will appear here by itself.
+            </Text>
+          )}
+          <Group gap="xs" mt="xs">
+            <Button component={Link} href={scenesAddress(project.id)} variant="default">
+              Browse the scenes
+            </Button>
+            <Button
+              component={Link}
+              href={visit ? queueAddress(project.id) : `/projects/${project.id}`}
+              variant="default"
+            >
+              {visit ? "Go to the queue" : "See the project"}
+            </Button>
+          </Group>
         </>
       ) : (
-        <Loader size="sm" role="status" aria-label="Fetching tiles" />
+        <Loader size="sm" color="gray" role="status" aria-label="Fetching tiles" />
       )}
     </Stack>
   );
+}
+
+function reasonOf({ trouble, visit, queue, desk }: Bench): string | null | undefined {
+  if (trouble || visit) return trouble;
+  const { offered } = queue.state;
+  const heldUp = offered?.leases.some(({ tile }) =>
+    desk.refused.some(({ label }) => label.tile_id === tile.id),
+  );
+  return heldUp ? "Your tiles have refused labels." : offered?.waiting?.message;
 }

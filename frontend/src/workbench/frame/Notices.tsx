@@ -1,39 +1,52 @@
 import { Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Submission } from "@/outbox/Outbox";
-import { useOutbox } from "@/outbox/OutboxProvider";
-import type { TileQueue } from "../queue/TileQueue";
 import type { Bench } from "../useBench";
-import classes from "./BenchFrame.module.css";
+import classes from "./Frame.module.css";
 
-export function Notices({ bench: { project, queue, view, notice } }: { bench: Bench }) {
-  const refused = useOutbox().refused.filter((submission) => submission.projectId === project.id);
-  const text = view.state.failing ? "This tile's imagery did not load. Trying again…" : notice;
+export function Notices({ bench, failing }: { bench: Bench; failing: boolean }) {
+  const text = failing ? "The imagery did not load. Trying again…" : bench.notice;
   return (
-    <Stack className={classes.notices} gap="xs" align="center" aria-live="polite">
+    <Stack
+      className={classes.notices}
+      gap="xs"
+      align="center"
+      aria-live="polite"
+      style={{ pointerEvents: "none" }}
+    >
       {text && (
-        <Paper shadow="md" withBorder px="md" py="xs" style={{ pointerEvents: "none" }}>
+        <Paper shadow="md" withBorder px="md" py="xs">
           <Text size="sm">{text}</Text>
         </Paper>
       )}
-      {refused.map((submission) => (
-        <Refusal key={submission.label.id} submission={submission} queue={queue} />
+      {bench.desk.refused.map((submission) => (
+        <Refusal key={submission.label.id} submission={submission} bench={bench} />
       ))}
     </Stack>
   );
 }
 
-function Refusal({ submission, queue }: { submission: Submission; queue: TileQueue }) {
-  const outbox = useOutbox();
+function Refusal({ submission, bench: { desk, open } }: { submission: Submission; bench: Bench }) {
+  const { outbox } = desk;
+  function reopen() {
+    desk.reopen(submission);
+    open([submission.label.tile_id]);
+  }
   const [discarding, setDiscarding] = useState(false);
   return (
-    <Paper role="alert" shadow="md" p="sm" bd="1px solid var(--mantine-color-red-text)">
+    <Paper
+      role="alert"
+      shadow="md"
+      p="sm"
+      bd="1px solid var(--mantine-color-red-text)"
+      style={{ pointerEvents: "auto" }}
+    >
       <Text size="sm" fw={600}>
-        The server refused your label for a tile of {submission.lease.scene.name}. It is kept in this browser.
+        The server refused your label for a tile of {submission.view.scene.name}. It is kept in this browser.
       </Text>
       <Text size="sm">{submission.refusal}</Text>
       <Group gap="xs" mt="xs">
-        <Button size="xs" onClick={() => queue.reopen(submission)}>
+        <Button size="xs" onClick={reopen}>
           Open the tile
         </Button>
         <Button size="xs" variant="default" onClick={() => outbox.add(submission)}>

@@ -29,16 +29,17 @@ interface IconProps {
   action: Action;
   icon: LucideIcon;
   pressed?: boolean;
+  tip?: "right" | "top" | "bottom";
 }
 
-export function ActionIconButton({ action, icon: Icon, pressed }: IconProps) {
+export function ActionIconButton({ action, icon: Icon, pressed, tip = "right" }: IconProps) {
   const label = (
     <>
       {action.label} <KeyCap name={action.keys[0]} />
     </>
   );
   return (
-    <Tooltip label={label} position="right" offset={10}>
+    <Tooltip label={label} position={tip} offset={10}>
       <ActionIcon
         size="lg"
         variant={pressed ? "filled" : "subtle"}
@@ -46,8 +47,9 @@ export function ActionIconButton({ action, icon: Icon, pressed }: IconProps) {
         bg={action.disabled ? "transparent" : undefined}
         aria-label={action.label}
         aria-pressed={pressed}
+        aria-keyshortcuts={action.keys[0]}
         disabled={action.disabled}
-        onClick={action.run}
+        onClick={() => action.run()}
       >
         <Icon size={18} />
       </ActionIcon>

@@ -1,14 +1,16 @@
 import classes from "./KeyCap.module.css";
 
-const SYMBOLS: Record<string, string> = {
+const SYMBOLS = {
   ArrowLeft: "←",
   ArrowRight: "→",
   ArrowUp: "↑",
   ArrowDown: "↓",
   Escape: "Esc",
+  "Shift+": "⇧",
+  ...(navigator.platform.startsWith("Mac") && { "Ctrl+": "⌘" }),
 };
 
 export function KeyCap({ name }: { name: string }) {
-  const spelled = navigator.platform.startsWith("Mac") ? name.replace("Ctrl+", "⌘") : name;
-  return <kbd className={classes.cap}>{SYMBOLS[name] ?? spelled}</kbd>;
+  const spelled = Object.entries(SYMBOLS).reduce((text, [word, symbol]) => text.replace(word, symbol), name);
+  return <kbd className={classes.cap}>{spelled}</kbd>;
 }

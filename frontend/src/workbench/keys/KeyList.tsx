@@ -5,7 +5,7 @@ import { KeyCap } from "./KeyCap";
 
 export function KeyList({ groups }: { groups: ActionGroup[] }) {
   return (
-    <Box style={{ columns: 290, columnGap: 32 }}>
+    <Box style={{ columns: 250, columnGap: 32 }}>
       {groups.map(({ title, actions, gestures = [] }) => (
         <Box key={title} pb="md" style={{ breakInside: "avoid" }}>
           <Title order={3} size="sm" mb={4}>
@@ -19,7 +19,7 @@ export function KeyList({ groups }: { groups: ActionGroup[] }) {
             </Row>
           ))}
           {gestures.map(([gesture, effect]) => (
-            <Row key={effect} label={effect}>
+            <Row key={gesture} label={effect}>
               <Text size="xs" c="dimmed" ta="right">
                 {gesture}
               </Text>
@@ -33,7 +33,7 @@ export function KeyList({ groups }: { groups: ActionGroup[] }) {
 
 function Row({ label, children }: { label: string; children: ReactNode }) {
   return (
-    <Group gap={4} py={3} wrap="nowrap">
+    <Group gap={4} py={2} wrap="nowrap">
       <Text size="sm" mr="auto">
         {label}
       </Text>

@@ -5,6 +5,8 @@ const plain = { code: "", ctrlKey: false, metaKey: false, altKey: false, shiftKe
 
 test.each([
   ["Caps Lock", { key: "B" }, "B"],
+  ["Shift and a letter", { key: "R", shiftKey: true }, "Shift+R"],
+  ["a question mark", { key: "?", shiftKey: true }, "?"],
   ["a digit that needs Shift", { key: "1", shiftKey: true }, "1"],
   ["a bracket that needs AltGr", { key: "[", ctrlKey: true, altKey: true }, "["],
   ["a Cyrillic layout", { key: "с", code: "KeyC" }, "C"],

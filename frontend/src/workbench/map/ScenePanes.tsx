@@ -1,20 +1,47 @@
 import "ol/ol.css";
 import type OlMap from "ol/Map";
-import { useLayoutEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useLayoutEffect, useRef } from "react";
+import type { SceneView } from "../types";
+import { Readout } from "./Readout";
 import classes from "./ScenePanes.module.css";
-import type { SceneView } from "./SceneView";
+import type { Viewer } from "./Viewer";
 
-export function ScenePanes({ view }: { view: SceneView }) {
+interface Props {
+  viewer: Viewer;
+  scene: SceneView | undefined;
+  /** Lays the two dates over each other, with this share of the width showing the earlier. */
+  before?: number;
+  children?: ReactNode;
+}
+
+export function ScenePanes({ viewer, scene, before, children }: Props) {
+  const names = viewer.panes.length > 1 ? ["Before", "After"] : ["Imagery"];
   return (
-    <div className={classes.panes}>
-      {view.panes.map(({ name, map }) => (
-        <Pane key={name} name={name} map={map} captioned={view.panes.length > 1} />
+    <div
+      className={classes.panes}
+      data-stacked={before === undefined ? undefined : true}
+      style={{ "--before": `${100 * (before ?? 0)}%` } as CSSProperties}
+    >
+      {viewer.panes.map(({ map }, date) => (
+        <Pane key={names[date]} name={names[date]} map={map}>
+          {scene && names.length > 1 && <span className={classes.caption}>{spellDate(scene, date)}</span>}
+        </Pane>
       ))}
+      {scene && <Readout viewer={viewer} scene={scene} />}
+      {children}
     </div>
   );
 }
 
-function Pane({ name, map, captioned }: { name: string; map: OlMap; captioned: boolean }) {
+/** In UTC, so that every analyst reads the day that the image's metadata gives. */
+export function spellDate(scene: SceneView, date: number): string {
+  const name = date === 0 ? "Before" : "After";
+  const acquired = scene.dates[date]?.acquired_at;
+  if (!acquired) return name;
+  return `${name} · ${new Date(acquired).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" })}`;
+}
+
+function Pane({ name, map, children }: { name: string | undefined; map: OlMap; children: ReactNode }) {
   const target = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     map.setTarget(target.current ?? undefined);
@@ -24,7 +51,7 @@ function Pane({ name, map, captioned }: { name: string; map: OlMap; captioned: b
     // The right button pans, so it must not open the browser's menu.
     <section className={classes.pane} aria-label={name} onContextMenu={(event) => event.preventDefault()}>
       <div ref={target} className={classes.map} />
-      {captioned && <span className={classes.caption}>{name}</span>}
+      {children}
     </section>
   );
 }

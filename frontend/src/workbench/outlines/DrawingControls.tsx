@@ -1,6 +1,8 @@
 import { ColorSwatch, Divider, Group, NavLink, Text } from "@mantine/core";
 import {
   Brush,
+  ClipboardPaste,
+  Copy,
   Eraser,
   Eye,
   EyeOff,
@@ -9,35 +11,47 @@ import {
   Pentagon,
   Plus,
   Redo2,
+  RotateCw,
+  Scissors,
   Trash2,
   Undo2,
+  WandSparkles,
 } from "lucide-react";
-import type { SceneObject } from "@/api/types";
-import { PanelSection } from "../frame/TileNotes";
-import { ActionIconButton } from "../keys/ActionButtons";
+import { counted } from "@/shell/wording";
+import { PanelSection } from "../frame/Frame";
+import { ActionButton, ActionIconButton } from "../keys/ActionButtons";
 import type { Action } from "../keys/actions";
 import { KeyCap } from "../keys/KeyCap";
 import { classColour } from "./classColours";
-import { chooseClass, type DrawingActions } from "./drawingActions";
+import type { OutliningActions } from "./drawingActions";
+import { isProposal } from "./edits";
 import type { ToolName } from "./tools";
 import type { Outlining } from "./useOutlining";
 
 const TOOLS = {
   select: {
     icon: MousePointer2,
-    hint: "Click an object, then drag it, a vertex or an edge. Shift-click removes a vertex.",
+    hint: "Drag an object, a vertex, an edge, or the ring that turns it. Shift-click removes a vertex.",
+  },
+  assist: {
+    icon: WandSparkles,
+    hint: "Click an object, or drag a box round it. A box also redoes a poor outline.",
   },
   polygon: {
     icon: Pentagon,
     hint: "Click the corners, or drag to trace. Close on the first corner, or with Enter.",
   },
-  brush: { icon: Brush, hint: "Strokes that touch make one object. Esc starts another." },
+  brush: { icon: Brush, hint: "Touching strokes make one object." },
   eraser: { icon: Eraser, hint: "Trims every object it touches." },
+  split: {
+    icon: Scissors,
+    hint: "Drag across the place where two objects touch, or click a loose part to detach it.",
+  },
 };
 
 interface Props {
   outlining: Outlining;
-  actions: DrawingActions;
+  actions: OutliningActions;
 }
 
 export function DrawingButtons({ outlining: { tool, editor }, actions }: Props) {
@@ -47,9 +61,13 @@ export function DrawingButtons({ outlining: { tool, editor }, actions }: Props) 
         <ActionIconButton key={name} action={actions[name]} icon={TOOLS[name].icon} pressed={tool === name} />
       ))}
       <Divider my={2} />
+      <ActionIconButton action={actions.copy} icon={Copy} />
+      <ActionIconButton action={actions.paste} icon={ClipboardPaste} />
+      <ActionIconButton action={actions.clockwise} icon={RotateCw} />
+      <ActionIconButton action={actions.remove} icon={Trash2} />
+      <Divider my={2} />
       <ActionIconButton action={actions.undo} icon={Undo2} />
       <ActionIconButton action={actions.redo} icon={Redo2} />
-      <ActionIconButton action={actions.remove} icon={Trash2} />
       <Divider my={2} />
       <ActionIconButton action={actions.hide} icon={editor.state.hidden ? EyeOff : Eye} />
     </>
@@ -59,15 +77,16 @@ export function DrawingButtons({ outlining: { tool, editor }, actions }: Props) 
 export function ToolNotes({ outlining: { tool, brushSize }, actions }: Props) {
   return (
     <PanelSection title={actions[tool].label}>
-      <div style={{ minHeight: 76 }}>
+      {/* Of one height, so that what is below stays put. */}
+      <div style={{ minHeight: 61 }}>
         <Text size="sm">{TOOLS[tool].hint}</Text>
         {(tool === "brush" || tool === "eraser") && (
           <Group gap={2}>
             <Text size="sm" mr="auto">
               Size: {brushSize} px
             </Text>
-            <ActionIconButton action={actions.smaller} icon={Minus} />
-            <ActionIconButton action={actions.larger} icon={Plus} />
+            <ActionIconButton action={actions.smaller} icon={Minus} tip="bottom" />
+            <ActionIconButton action={actions.larger} icon={Plus} tip="bottom" />
           </Group>
         )}
       </div>
@@ -75,15 +94,29 @@ export function ToolNotes({ outlining: { tool, brushSize }, actions }: Props) {
   );
 }
 
-interface ClassListProps {
+export function ProposalNotes({ outlining: { editor }, actions }: Props) {
+  const count = editor.objects.filter(isProposal).length;
+  if (count === 0) return null;
+  return (
+    <PanelSection title={counted(count, "proposal")}>
+      <Text size="sm" mb={6}>
+        Dashed outlines are the model's. Fix one with any tool, or right-click to remove it.
+      </Text>
+      <ActionButton action={actions.removeProposals} size="xs" />
+    </PanelSection>
+  );
+}
+
+export function ClassList({
+  outlining,
+  classes,
+  keys,
+}: {
   outlining: Outlining;
   classes: string[];
   keys: Action[];
-  inTile: SceneObject[];
-}
-
-export function ClassList({ outlining, classes, keys, inTile }: ClassListProps) {
-  const { editor, tool } = outlining;
+}) {
+  const { editor, tool, inTile } = outlining;
   const active = (tool === "select" && editor.selected?.class_name) || outlining.className;
   return (
     <PanelSection title="Classes">
@@ -92,6 +125,7 @@ export function ClassList({ outlining, classes, keys, inTile }: ClassListProps) 
           key={name}
           component="button"
           py={4}
+          px="xs"
           bdrs="md"
           active={name === active}
           aria-pressed={name === active}
@@ -105,7 +139,7 @@ export function ClassList({ outlining, classes, keys, inTile }: ClassListProps) 
               {keys[index] && <KeyCap name={keys[index].keys[0]} />}
             </Group>
           }
-          onClick={() => chooseClass(outlining, name)}
+          onClick={() => outlining.chooseClass(name)}
         />
       ))}
     </PanelSection>

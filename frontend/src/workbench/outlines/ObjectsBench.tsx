@@ -1,82 +1,105 @@
-import type { Project, SceneObject } from "@/api/types";
 import { counted } from "@/shell/wording";
 import { BenchFrame } from "../frame/BenchFrame";
 import type { Action, ActionGroup } from "../keys/actions";
-import { type Bench, useBench } from "../useBench";
-import { ClassList, DrawingButtons, ToolNotes } from "./DrawingControls";
-import { chooseClass, drawingActions } from "./drawingActions";
-import { overlaps, rectangle } from "./geometry";
+import { ScenePanes } from "../map/ScenePanes";
+import { useViewer } from "../map/useViewer";
+import { viewControls } from "../map/ViewControls";
+import { type Bench, type BenchProps, useBench } from "../useBench";
+import { ClassList, DrawingButtons, ProposalNotes, ToolNotes } from "./DrawingControls";
+import { drawingActions, toolActions, useObjectActions } from "./drawingActions";
+import { isProposal } from "./edits";
 import { type Outlining, useOutlining } from "./useOutlining";
 
-const FRAMING = { panes: ["Imagery"], margin: 0.06 };
+const MARGIN = 0.06;
 const DIGITS = 9;
 
 const GESTURES: ActionGroup["gestures"] = [
-  ["Click, or drag to trace", "Add corners"],
-  ["Enter, or double-click", "Close the polygon"],
-  ["Drag it", "Move a vertex or object"],
+  ["Drag it", "Move it, or a vertex"],
+  ["Drag the ring", "Turn it"],
   ["Drag an edge", "Add a vertex"],
-  ["Shift-click it", "Remove a vertex"],
+  ["Shift-click", "Remove a vertex"],
+  ["Right-click", "Delete"],
 ];
 
-export function ObjectsBench({ project }: { project: Project }) {
-  const bench = useBench(project, FRAMING);
-  const outlining = useOutlining(bench);
-  const { lease } = bench;
-  const inTile = lease
-    ? outlining.editor.objects.filter(({ outline }) => overlaps(outline, rectangle(lease.tile)))
-    : [];
+export function ObjectsBench(props: BenchProps) {
+  const bench = useBench(props);
+  const {
+    project: { classes },
+    shown: [view],
+    upcoming,
+    display,
+  } = bench;
+  const { viewer, ...imagery } = useViewer({ dates: 1, margin: MARGIN, display, shown: view, upcoming });
+  const outlining = useOutlining(bench, viewer);
 
+  const tools = toolActions(outlining);
   const drawing = drawingActions(outlining);
-  const classKeys = project.classes.slice(0, DIGITS).map(
-    (name, index): Action => ({
-      label: name,
-      keys: [String(index + 1)],
-      run: () => chooseClass(outlining, name),
-    }),
-  );
+  const object = useObjectActions(outlining, bench, viewer);
+  const controls = { outlining, actions: { ...tools, ...drawing, ...object } };
+  const classKeys = classes
+    .slice(0, DIGITS)
+    .map(
+      (name, index): Action => ({
+        label: name,
+        keys: [String(index + 1)],
+        run: () => outlining.chooseClass(name),
+      }),
+    );
   return (
     <BenchFrame
       bench={bench}
-      answers={answerActions(bench, outlining, inTile)}
-      firstAnswerLeads
+      {...imagery}
+      answers={answerActions(bench, outlining)}
+      skipWarning={outlining.editor.untouched ? undefined : "Skipping discards what you drew on it."}
       groups={[
+        { title: "Tools", actions: Object.values(tools) },
         { title: "Classes", actions: classKeys },
-        { title: "Mouse", actions: [], gestures: GESTURES },
-        { title: "Draw", actions: Object.values(drawing) },
+        { title: "The selected object", actions: Object.values(object), gestures: GESTURES },
+        { title: "The drawing", actions: Object.values(drawing) },
       ]}
-      toolbar={<DrawingButtons outlining={outlining} actions={drawing} />}
+      viewing={viewControls(viewer, "Right-drag, or Space and drag")}
+      rail={<DrawingButtons {...controls} />}
+      stage={<ScenePanes viewer={viewer} scene={view?.scene} />}
     >
-      <ToolNotes outlining={outlining} actions={drawing} />
-      <ClassList outlining={outlining} classes={project.classes} keys={classKeys} inTile={inTile} />
+      <ToolNotes {...controls} />
+      <ClassList outlining={outlining} classes={classes} keys={classKeys} />
+      <ProposalNotes {...controls} />
     </BenchFrame>
   );
 }
 
 /** Each key refuses what it does not mean, so that a stray press cannot teach the model something false. */
-function answerActions(bench: Bench, { editor, className }: Outlining, inTile: SceneObject[]): Action[] {
+function answerActions(
+  { submit, notify }: Bench,
+  { editor, className, inTile, assisting }: Outlining,
+): Action[] {
   const polygonOpen = editor.state.corners.length > 0;
-  const submit = () => bench.answer({ answer: "outlined", edits: editor.state.edits });
+  const drawn = inTile.filter((object) => !isProposal(object)).length;
+  const proposed = inTile.length - drawn;
+  function send(edits = editor.edits) {
+    if (assisting) notify("An outline is still on its way. Submit when it has appeared.");
+    else if (editor.state.hidden)
+      editor.toggleHidden(); // what is sent must have been seen
+    else submit([{ answer: "outlined", edits, proposals: editor.proposalCount }]);
+  }
   return [
     {
-      label: polygonOpen ? "Close the polygon" : "Submit",
+      label: polygonOpen ? "Close the polygon" : proposed > 0 ? `Accept ${proposed} and submit` : "Submit",
       keys: ["Enter"],
       run() {
         if (polygonOpen) editor.closePolygon(className);
-        else if (inTile.length > 0) submit();
-        else bench.notify("Nothing is outlined in this tile. If there is nothing here, press N.");
+        else if (inTile.length > 0 || assisting) send();
+        else notify("Nothing is outlined in this tile. If there is nothing here, press N.");
       },
     },
     {
       label: "Nothing here",
       keys: ["N"],
       run() {
-        if (polygonOpen) bench.notify("A polygon is open. Close it with Enter, or drop it with Esc.");
-        else if (inTile.length === 0) submit();
-        else
-          bench.notify(
-            `This tile has ${counted(inTile.length, "object")}. Submit with Enter, or delete first.`,
-          );
+        if (polygonOpen) notify("A polygon is open. Close it with Enter, or drop it with Esc.");
+        else if (drawn > 0)
+          notify(`This tile has ${counted(drawn, "object")}. Submit with Enter, or delete first.`);
+        else send(editor.edits.filter((edit) => !isProposal(edit)));
       },
     },
   ];

@@ -1,20 +1,14 @@
-import { v4 as uuid } from "uuid";
-import type { Edit, Outline, Point, SceneObject } from "@/api/types";
+import type { Outline, Point, SceneObject } from "@/api/types";
 import { Store } from "@/state/Store";
-import { withDrawing, withEdit } from "./edits";
-import { add, areaOf, clip, contains, enclose, overlaps, subtract } from "./geometry";
+import type { Edit } from "../types";
+import { isProposal, newShape, revised, type Shape, withDrawing, withEdit } from "./edits";
+import { add, areaOf, clip, contains, cut, enclose, isSameObject, overlaps, subtract } from "./geometry";
 
 /** The part of the editor that is kept across a reload. */
 export interface Drawing {
   edits: Edit[];
   /** Corners of a polygon that is not closed yet. */
   corners: Point[];
-}
-
-export const BLANK_DRAWING: Drawing = { edits: [], corners: [] };
-
-export function isBlank(drawing: Drawing): boolean {
-  return drawing.edits.length === 0 && drawing.corners.length === 0;
 }
 
 interface EditorState extends Drawing {
@@ -28,27 +22,46 @@ interface EditorState extends Drawing {
 
 /** One tile's drawing. Each method that changes it is one whole gesture, and one step of undo. */
 export class OutlineEditor extends Store<EditorState> {
+  /** `proposed` is the drawing that the tile arrives with; `draft` is where the analyst left it. */
   constructor(
     private readonly sceneBounds: Outline,
-    drawing: Drawing = BLANK_DRAWING,
+    private readonly proposed: Edit[] = [],
+    draft: Drawing = { edits: proposed, corners: [] },
   ) {
-    super({ stored: [], ...drawing, selectedId: null, hidden: false, past: [], future: [] });
+    super({ stored: [], ...draft, selectedId: null, hidden: false, past: [], future: [] });
   }
 
   get drawing(): Drawing {
     return { edits: this.state.edits, corners: this.state.corners };
   }
 
-  get objects(): SceneObject[] {
-    return withDrawing(this.state.stored, this.state.edits);
+  /** Whether there is no work to lose. */
+  get untouched(): boolean {
+    const { edits, corners } = this.state;
+    return corners.length === 0 && edits.length === this.proposed.length && edits.every(isProposal);
   }
 
-  get selected(): SceneObject | undefined {
-    return this.objects.find((object) => object.id === this.state.selectedId);
+  /** What a label would send. A proposal gives way to an object that was meanwhile drawn next door. */
+  get edits(): Edit[] {
+    return this.state.edits.filter((edit) => !this.isOutdated(edit));
+  }
+
+  /** How many proposals the analyst was shown. */
+  get proposalCount(): number {
+    return this.proposed.filter((edit) => !this.isOutdated(edit)).length;
+  }
+
+  get objects(): Shape[] {
+    return withDrawing(this.state.stored, this.edits);
+  }
+
+  get selected(): Shape | undefined {
+    const { stored, edits, selectedId } = this.state;
+    return withDrawing(stored, edits).find((object) => object.id === selectedId);
   }
 
   /** The smallest, so that an object inside another can be reached. */
-  objectAt(point: Point): SceneObject | undefined {
+  objectAt(point: Point): Shape | undefined {
     const under = this.objects.filter((object) => contains(object.outline, point));
     return under.sort((a, b) => areaOf(a.outline) - areaOf(b.outline))[0];
   }
@@ -83,7 +96,7 @@ export class OutlineEditor extends Store<EditorState> {
     const { past } = this.state;
     const opened = past.findLastIndex((step) => step.corners.length === 0);
     this.update({ corners: [], past: past.slice(0, Math.max(opened, 0)) });
-    this.replace([{ ...newObject(className), outline }]);
+    this.replace([newShape(className, outline)]);
   }
 
   abandonPolygon(): void {
@@ -95,26 +108,54 @@ export class OutlineEditor extends Store<EditorState> {
     if (stroke.length === 0) return;
     const { selected } = this;
     const touched = selected && overlaps(selected.outline, stroke) ? selected : this.objectAt(start);
-    const target = touched ?? newObject(className);
-    this.replace([{ ...target, outline: add(target.outline, stroke) }]);
+    const target = touched ?? newShape(className, []);
+    this.replace([revised(target, { outline: add(target.outline, stroke) })]);
   }
 
   erase(stroke: Outline): void {
     const touched = this.objects.filter((object) => overlaps(object.outline, stroke));
-    this.replace(touched.map((object) => ({ ...object, outline: subtract(object.outline, stroke) })));
+    this.replace(touched.map((object) => revised(object, { outline: subtract(object.outline, stroke) })));
+  }
+
+  /** Each piece becomes an object; the largest stays the old one. */
+  split(path: Point[]): void {
+    this.replace(this.objects.flatMap((object) => inPieces(object, cut(object.outline, path))));
+  }
+
+  /** Makes an object of the part at this point, if its object has several. */
+  detachPart(point: Point): void {
+    const object = this.objectAt(point);
+    const part = object?.outline.find((polygon) => contains([polygon], point));
+    if (!object || !part || object.outline.length < 2) return;
+    this.replace(inPieces(object, [object.outline.filter((other) => other !== part), [part]]));
+  }
+
+  paste(outline: Outline, className: string): void {
+    this.replace([newShape(className, outline)]);
+  }
+
+  /** Takes the answer to a click or a box. It replaces an outline of the same object. */
+  assist(outline: Outline, className: string): void {
+    const same = this.objects.find((object) => isSameObject(object.outline, outline));
+    this.replace([same ? revised(same, { outline }) : newShape(className, outline, "assisted")]);
   }
 
   reshapeSelected(outline: Outline): void {
-    if (this.selected) this.replace([{ ...this.selected, outline }]);
+    if (this.selected) this.replace([revised(this.selected, { outline })]);
   }
 
   classifySelected(className: string): void {
     const { selected } = this;
-    if (selected && selected.class_name !== className) this.replace([{ ...selected, class_name: className }]);
+    if (selected && selected.class_name !== className)
+      this.replace([revised(selected, { class_name: className })]);
   }
 
-  deleteSelected(): void {
-    this.reshapeSelected([]);
+  remove(objects: Shape[]): void {
+    this.replace(objects.map((object) => ({ ...object, outline: [] })));
+  }
+
+  startOver(): void {
+    this.record({ edits: this.proposed, corners: [] });
   }
 
   undo(): void {
@@ -129,7 +170,13 @@ export class OutlineEditor extends Store<EditorState> {
     if (next) this.update({ ...next, past: [...past, this.drawing], future: future.slice(0, -1) });
   }
 
-  private replace(objects: SceneObject[]): void {
+  private isOutdated(edit: Edit): boolean {
+    return (
+      isProposal(edit) && this.state.stored.some(({ outline }) => isSameObject(outline, edit.outline ?? []))
+    );
+  }
+
+  private replace(objects: Shape[]): void {
     const [first] = objects;
     if (!first) return;
     const inScene = objects.map((object) => ({ ...object, outline: clip(object.outline, this.sceneBounds) }));
@@ -142,6 +189,11 @@ export class OutlineEditor extends Store<EditorState> {
   }
 }
 
-function newObject(className: string): SceneObject {
-  return { id: uuid(), revision: 0, class_name: className, outline: [] };
+/** Nothing, if it is still in one piece. */
+function inPieces(object: Shape, [kept = [], ...parted]: Outline[]): Shape[] {
+  if (parted.length === 0) return [];
+  return [
+    revised(object, { outline: kept }),
+    ...parted.map((outline) => newShape(object.class_name, outline)),
+  ];
 }

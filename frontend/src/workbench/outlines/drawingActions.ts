@@ -1,32 +1,46 @@
-import type { Action } from "../keys/actions";
+import { useState } from "react";
+import { type Action, arrowAction } from "../keys/actions";
+import type { Viewer } from "../map/Viewer";
+import type { Bench } from "../useBench";
+import { isProposal, type Shape } from "./edits";
 import type { ToolName } from "./tools";
+import { centreOf, translate, turn } from "./transforms";
 import type { Outlining } from "./useOutlining";
 
 const BRUSH_SIZES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+const TURN_DEGREES = 5;
 
-export function drawingActions({ editor, choose, className, brushSize }: Outlining) {
-  const { corners, past, future, hidden } = editor.state;
+export function toolActions({ editor, className, brushSize, chooseTool, chooseBrushSize }: Outlining) {
   const tool = (name: ToolName, label: string, key: string): Action => ({
     label,
     keys: [key],
     run() {
       editor.closePolygon(className);
-      choose({ tool: name });
+      chooseTool(name);
     },
   });
   const resize = (label: string, key: string, step: number): Action => ({
     label,
     keys: [key],
     repeats: true,
-    run: () => choose({ brushSize: BRUSH_SIZES[BRUSH_SIZES.indexOf(brushSize) + step] ?? brushSize }),
+    run: () => chooseBrushSize(BRUSH_SIZES[BRUSH_SIZES.indexOf(brushSize) + step] ?? brushSize),
   });
   return {
     select: tool("select", "Select and edit", "V"),
+    assist: tool("assist", "Click or box to outline", "A"),
     polygon: tool("polygon", "Polygon", "P"),
     brush: tool("brush", "Brush", "B"),
     eraser: tool("eraser", "Eraser", "E"),
+    split: tool("split", "Split", "K"),
     smaller: resize("Smaller brush", "[", -1),
     larger: resize("Larger brush", "]", 1),
+  } satisfies Record<string, Action>;
+}
+
+export function drawingActions({ editor, inTile }: Outlining) {
+  const { corners, past, future, hidden } = editor.state;
+  const proposals = editor.objects.filter(isProposal);
+  return {
     undo: {
       label: "Undo",
       keys: ["Ctrl+Z"],
@@ -41,14 +55,28 @@ export function drawingActions({ editor, choose, className, brushSize }: Outlini
       disabled: !future.length,
       run: () => editor.redo(),
     },
-    remove: {
-      label: corners.length > 0 ? "Delete the last corner" : "Delete",
-      keys: ["Delete", "Backspace"],
-      disabled: !editor.selected && corners.length === 0,
-      run: () => (corners.length > 0 ? editor.removeLastCorner() : editor.deleteSelected()),
+    startOver: {
+      label: "Start the tile over",
+      keys: ["Shift+Z"],
+      disabled: editor.untouched,
+      run: () => editor.startOver(),
+    },
+    removeProposals: {
+      label: "Remove all proposals",
+      keys: ["X"],
+      disabled: !proposals.length,
+      run: () => editor.remove(proposals),
+    },
+    next: {
+      label: "Select the next object",
+      keys: ["J"],
+      run() {
+        const position = inTile.findIndex(({ id }) => id === editor.state.selectedId);
+        editor.select(inTile[(position + 1) % inTile.length]?.id ?? null);
+      },
     },
     letGo: {
-      label: "Drop the open polygon, or deselect",
+      label: "Drop the polygon, or deselect",
       keys: ["Escape"],
       run: () => (corners.length > 0 ? editor.abandonPolygon() : editor.select(null)),
     },
@@ -60,11 +88,63 @@ export function drawingActions({ editor, choose, className, brushSize }: Outlini
   } satisfies Record<string, Action>;
 }
 
-export type DrawingActions = ReturnType<typeof drawingActions>;
-
-/** The class of what is drawn next and, under the select tool, of the selected object too. */
-export function chooseClass({ editor, choose, tool }: Outlining, className: string): void {
-  if (tool === "select") editor.classifySelected(className);
-  else editor.select(null);
-  choose({ className });
+/** What is done to the selected object. The copy outlives its tile, since a row of aircraft does. */
+export function useObjectActions(
+  { editor, className, chooseTool }: Outlining,
+  { shown: [view], notify }: Bench,
+  viewer: Viewer,
+) {
+  const [copied, setCopied] = useState<{ shape: Shape; metres: number | null }>();
+  const { selected } = editor;
+  const polygonOpen = editor.state.corners.length > 0;
+  const metres = view?.scene.metres_per_pixel ?? null;
+  const outline = selected?.outline ?? [];
+  const turning = (label: string, key: string, degrees: number): Action => ({
+    label,
+    keys: [key],
+    repeats: true,
+    disabled: !selected,
+    run: () => editor.reshapeSelected(turn(outline, (degrees * Math.PI) / 180)),
+  });
+  return {
+    remove: {
+      label: polygonOpen ? "Delete the last corner" : "Delete",
+      keys: ["Delete", "Backspace"],
+      disabled: !selected && !polygonOpen,
+      run: () => (polygonOpen ? editor.removeLastCorner() : editor.remove(selected ? [selected] : [])),
+    },
+    copy: {
+      label: "Copy",
+      keys: ["Ctrl+C"],
+      disabled: !selected,
+      run() {
+        setCopied(selected && { shape: selected, metres });
+        notify("Copied. Point at the middle of the next one, and paste.");
+      },
+    },
+    paste: {
+      label: "Paste at the pointer",
+      keys: ["Ctrl+V"],
+      disabled: !copied || !view,
+      run() {
+        if (!copied) return;
+        const sized = turn(copied.shape.outline, 0, copied.metres && metres ? copied.metres / metres : 1);
+        editor.closePolygon(className);
+        editor.paste(
+          translate(sized, centreOf(sized), viewer.gauge.state.pointer ?? viewer.centre),
+          copied.shape.class_name,
+        );
+        chooseTool("select");
+      },
+    },
+    clockwise: turning(`Turn ${TURN_DEGREES}° clockwise`, "R", TURN_DEGREES),
+    anticlockwise: turning(`Turn ${TURN_DEGREES}° back`, "Shift+R", -TURN_DEGREES),
+    nudge: arrowAction("Move", "Shift+", (right, down) =>
+      editor.reshapeSelected(translate(outline, [0, 0], [right, down])),
+    ),
+  } satisfies Record<string, Action>;
 }
+
+export type OutliningActions = ReturnType<typeof toolActions> &
+  ReturnType<typeof drawingActions> &
+  ReturnType<typeof useObjectActions>;

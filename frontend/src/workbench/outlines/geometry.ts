@@ -20,7 +20,10 @@ import {
   trimCollinear,
   union,
 } from "clipper2-ts";
+import { intersects } from "ol/extent";
 import type { Outline, Point } from "@/api/types";
+import type { Box } from "../types";
+import { boundsOf } from "./transforms";
 
 export const MAX_VERTICES = 400;
 
@@ -29,6 +32,8 @@ const GRID = 100;
 const FINEST_TOLERANCE = 0.02 * GRID;
 const STROKE_TOLERANCE = 0.15 * GRID;
 const SMALLEST_RING_AREA = 0.5 * GRID ** 2;
+/** The width of the knife's cut, in pixels. */
+const KERF = 0.2;
 
 /** The ground inside a ring of corners, which may cross itself. */
 export function enclose(corners: Point[]): Outline {
@@ -47,8 +52,8 @@ export function add(outline: Outline, addition: Outline): Outline {
   return toValidOutline(union(toPaths(outline), toPaths(addition), FillRule.NonZero));
 }
 
-export function subtract(outline: Outline, cut: Outline): Outline {
-  return toValidOutline(difference(toPaths(outline), toPaths(cut), FillRule.NonZero));
+export function subtract(outline: Outline, removal: Outline): Outline {
+  return toValidOutline(difference(toPaths(outline), toPaths(removal), FillRule.NonZero));
 }
 
 /** Also repairs an outline that crosses itself. */
@@ -57,21 +62,41 @@ export function clip(outline: Outline, bounds: Outline): Outline {
 }
 
 export function overlaps(first: Outline, second: Outline): boolean {
-  return intersect(toPaths(first), toPaths(second), FillRule.NonZero).length > 0;
+  return common(first, second).length > 0;
+}
+
+/** The server's rule for duplicates: more than half of the smaller lies in the other. */
+export function isSameObject(first: Outline, second: Outline): boolean {
+  const shared = areaPaths(common(first, second)) / GRID ** 2;
+  return shared > 0 && shared > Math.min(areaOf(first), areaOf(second)) / 2;
+}
+
+/** The pieces that a knife leaves along a path, largest first. Parts that it misses stay with that one. */
+export function cut(outline: Outline, path: Point[]): Outline[] {
+  const blade = sweep(path, KERF);
+  const crossed = outline.filter((part) => overlaps([part], blade));
+  const [largest, ...others] = subtract(crossed, blade).sort((a, b) => areaOf([b]) - areaOf([a]));
+  if (!largest || others.length < crossed.length) return [outline];
+  return [[largest, ...outline.filter((part) => !crossed.includes(part))], ...others.map((part) => [part])];
 }
 
 export function areaOf(outline: Outline): number {
   return areaPaths(toPaths(outline)) / GRID ** 2;
 }
 
-export function contains(outline: Outline, point: Point): boolean {
-  return overlaps(outline, rectangle({ x: point[0], y: point[1], width: 0.1, height: 0.1 }));
+export function contains(outline: Outline, [x = 0, y = 0]: Point): boolean {
+  return overlaps(outline, rectangle({ x, y, width: 0.1, height: 0.1 }));
 }
 
-export function rectangle({ x, y, width, height }: Record<"x" | "y" | "width" | "height", number>): Outline {
+export function rectangle({ x, y, width, height }: Box): Outline {
   const [right, bottom] = [x + width, y + height];
   // biome-ignore format: one ring reads best on one line
   return [[[[x, y], [right, y], [right, bottom], [x, bottom], [x, y]]]];
+}
+
+function common(first: Outline, second: Outline): Paths64 {
+  if (!intersects(boundsOf(first), boundsOf(second))) return [];
+  return intersect(toPaths(first), toPaths(second), FillRule.NonZero);
 }
 
 function toValidOutline(rough: Paths64, firstTolerance = FINEST_TOLERANCE): Outline {
@@ -126,7 +151,7 @@ function withoutSpikes(ring: Path64): Path64 {
 }
 
 function toPath(points: Point[]): Path64 {
-  return points.map(([x, y]) => ({ x: Math.round(x * GRID), y: Math.round(y * GRID) }));
+  return points.map(([x = 0, y = 0]) => ({ x: Math.round(x * GRID), y: Math.round(y * GRID) }));
 }
 
 /** Winds shells one way and holes the other, which is how Clipper tells them apart. */

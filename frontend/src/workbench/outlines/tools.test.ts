@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import type { Point, SceneObject } from "@/api/types";
+import { proposing } from "./edits";
 import { areaOf, contains, rectangle } from "./geometry";
 import { OutlineEditor } from "./OutlineEditor";
 import { beginGesture, type ToolName } from "./tools";
+import { boundsOf } from "./transforms";
 
 const parked: SceneObject = {
   id: "parked",
@@ -16,7 +18,7 @@ function use(editor: OutlineEditor, tool: ToolName, coordinates: number[], shift
   const [point = [0, 0], ...rest] = coordinates.flatMap((x, index) =>
     index % 2 ? [] : [[x, coordinates[index + 1]] as Point],
   );
-  const settings = { tool, className: "aircraft", brushSize: 6 };
+  const settings = { tool, className: "aircraft", brushSize: 6, ask: () => {} };
   const gesture = beginGesture(editor, { point, resolution: 0.5, shiftKey }, settings);
   gesture?.path.push(...rest);
   gesture?.finish();
@@ -110,9 +112,8 @@ test("every edit of a stored object names the revision it was loaded at", () => 
 
 test("deleting sends a removal for a stored object and nothing for a new one", () => {
   const editor = withParkedSelected();
-  editor.deleteSelected();
   use(editor, "brush", [0, 0]);
-  editor.deleteSelected();
+  editor.remove(editor.objects);
   expect(editor.state.edits).toMatchObject([{ object_id: "parked", outline: null }]);
   expect(editor.objects).toEqual([]);
 });
@@ -148,4 +149,62 @@ test("dragging inside an object moves it whole", () => {
   use(editor, "select", [120, 120, 220, 120]);
   expect(editor.objectAt([239, 139])?.id).toBe("parked");
   expect(areas(editor)).toEqual([1600]);
+});
+
+test("a quarter turn by the grip stands a bar on end, about its centre", () => {
+  const editor = editorWith({ ...parked, outline: rectangle({ x: 100, y: 100, width: 40, height: 10 }) });
+  editor.select("parked");
+  use(editor, "select", [120, 89, 160, 105]);
+  expect(boundsOf(editor.selected?.outline ?? [])).toEqual([115, 85, 125, 125]);
+});
+
+test("the knife leaves the larger piece its identity, and a cut that stops short changes nothing", () => {
+  const editor = editorWith(parked);
+  use(editor, "split", [110, 90, 110, 120]);
+  expect(editor.untouched).toBe(true);
+  use(editor, "split", [110, 90, 110, 150]);
+  expect(editor.objects).toMatchObject([{ id: "parked", revision: 3 }, { revision: 0 }]);
+  expect(areas(editor)).toEqual([expect.closeTo(1196, 0), expect.closeTo(396, 0)]);
+  editor.undo();
+  expect(areas(editor)).toEqual([1600]);
+});
+
+test("a click of the knife detaches a loose part", () => {
+  const editor = editorWith(parked);
+  use(editor, "eraser", [110, 90, 110, 150]);
+  expect(editor.objects).toHaveLength(1);
+  use(editor, "split", [102, 120]);
+  expect(areas(editor).map(Math.round)).toEqual([1080, 280]);
+});
+
+function withProposals(...lefts: number[]): OutlineEditor {
+  const proposals = lefts.map((x) => ({
+    class_name: "aircraft",
+    outline: rectangle({ x, y: 100, width: 40, height: 40 }),
+  }));
+  return new OutlineEditor(rectangle({ x: 0, y: 0, width: 500, height: 500 }), proposing(proposals));
+}
+
+test("a proposal counts as fixed once it is changed, and as unchanged again after undo", () => {
+  const editor = withProposals(100, 200);
+  use(editor, "eraser", [110, 110]);
+  expect(editor.edits.map((edit) => edit.origin)).toEqual(["proposal", "fixed_proposal"]);
+  editor.undo();
+  expect(editor.untouched).toBe(true);
+  editor.remove(editor.objects);
+  expect([editor.untouched, editor.proposalCount]).toEqual([false, 2]);
+});
+
+test("a proposal gives way to the same object drawn in the next tile", () => {
+  const editor = withProposals(105, 200);
+  editor.setStored([parked]);
+  expect([editor.objects.length, editor.edits.length, editor.proposalCount]).toEqual([2, 1, 1]);
+});
+
+test("an assisted outline replaces one of the same object, and is otherwise new", () => {
+  const editor = withProposals(100);
+  editor.assist(rectangle({ x: 105, y: 105, width: 30, height: 30 }), "aircraft");
+  editor.assist(rectangle({ x: 130, y: 130, width: 20, height: 20 }), "aircraft");
+  expect(editor.edits.map((edit) => edit.origin)).toEqual(["fixed_proposal", "assisted"]);
+  expect(areas(editor)).toEqual([900, 400]);
 });

@@ -1,18 +1,26 @@
 /** What each tool makes of the pointer, in scene pixels. Knows no map. */
 import { distance } from "ol/coordinate";
+import { boundingExtent, getSize } from "ol/extent";
 import LineString from "ol/geom/LineString";
 import type { Outline, Point } from "@/api/types";
+import type { Prompt } from "../types";
 import { sweep } from "./geometry";
 import type { OutlineEditor } from "./OutlineEditor";
-import { dragHandle, handleNear, removeVertex, translate } from "./vertices";
+import { bearing, boundsOf, centreOf, translate, turn } from "./transforms";
+import { dragHandle, handleNear, removeVertex } from "./vertices";
 
-export type ToolName = "select" | "polygon" | "brush" | "eraser";
+export type ToolName = "select" | "assist" | "polygon" | "brush" | "eraser" | "split";
 
 export interface ToolSettings {
   tool: ToolName;
   className: string;
   /** The diameter, in scene pixels. */
   brushSize: number;
+}
+
+export interface ToolContext extends ToolSettings {
+  /** Asks the server to outline what is at a point or in a box. */
+  ask(prompt: Prompt): void;
 }
 
 export interface Press {
@@ -32,9 +40,10 @@ export interface Gesture {
 
 /** In screen pixels: how near a press must be to take hold, and how far a hand wobbles in a click. */
 export const REACH = 7;
-const WOBBLE = 3;
+export const WOBBLE = 3;
+const GRIP_STALK = 22;
 
-type Tool = (editor: OutlineEditor, press: Press, settings: ToolSettings) => Gesture | undefined;
+type Tool = (editor: OutlineEditor, press: Press, context: ToolContext) => Gesture | undefined;
 
 const polygon: Tool = (editor, { point, resolution }, { className }) => {
   const path = [point];
@@ -71,15 +80,38 @@ const eraser: Tool = (editor, { point }, { brushSize }) => {
   return { path, finish: () => editor.erase(sweep(path, brushSize)) };
 };
 
+const assist: Tool = (editor, { point, resolution }, { ask }) => {
+  const path = [point];
+  return {
+    path,
+    finish() {
+      const box = boundingExtent([point, path.at(-1) ?? point]);
+      const drawn = editor.objectAt(point);
+      if (Math.min(...getSize(box)) > WOBBLE * resolution) ask({ box });
+      else if (drawn) editor.select(drawn.id);
+      else ask({ point });
+    },
+  };
+};
+
+const split: Tool = (editor, { point, resolution }) => {
+  const path = [point];
+  return { path, finish: () => (isDrag(path, resolution) ? editor.split(path) : editor.detachPart(point)) };
+};
+
 const select: Tool = (editor, { point, resolution, shiftKey }) => {
   const path = [point];
-  const dragged = () => path.some((other) => distance(point, other) > WOBBLE * resolution);
+  const dragged = () => isDrag(path, resolution);
   const drag = (outline: Outline, moveTo: (end: Point) => Outline): Gesture => {
     const reshaped = () => (dragged() ? moveTo(path.at(-1) ?? point) : outline);
     return { path, reshaped, finish: () => dragged() && editor.reshapeSelected(reshaped()) };
   };
 
   const outline = editor.selected?.outline ?? [];
+  if (outline.length > 0 && distance(gripOf(outline, resolution), point) <= REACH * resolution) {
+    const centre = centreOf(outline);
+    return drag(outline, (end) => turn(outline, bearing(centre, end) - bearing(centre, point)));
+  }
   const handle = handleNear(outline, point, REACH * resolution);
   if (handle?.exists && shiftKey) {
     return { path, finish: () => editor.reshapeSelected(removeVertex(outline, handle)) };
@@ -88,13 +120,22 @@ const select: Tool = (editor, { point, resolution, shiftKey }) => {
 
   const object = editor.objectAt(point);
   editor.select(object?.id ?? null);
-  return object && drag(object.outline, ([x, y]) => translate(object.outline, x - point[0], y - point[1]));
+  return object && drag(object.outline, (end) => translate(object.outline, point, end));
 };
 
-const TOOLS: Record<ToolName, Tool> = { select, polygon, brush, eraser };
+const TOOLS: Record<ToolName, Tool> = { select, assist, polygon, brush, eraser, split };
 
 /** Undefined when the tool has no use for the press, which leaves it to pan the map. */
-export const beginGesture: Tool = (editor, press, settings) => TOOLS[settings.tool](editor, press, settings);
+export const beginGesture: Tool = (editor, press, context) => TOOLS[context.tool](editor, press, context);
+
+/** Where the grip that turns an outline is: above its centre, clear of its vertices. */
+export function gripOf(outline: Outline, resolution: number): Point {
+  return [centreOf(outline)[0] ?? 0, (boundsOf(outline)[1] ?? 0) - GRIP_STALK * resolution];
+}
+
+function isDrag([start = [], ...rest]: Point[], resolution: number): boolean {
+  return rest.some((point) => distance(start, point) > WOBBLE * resolution);
+}
 
 function straighten(path: Point[], tolerance: number): Point[] {
   return (new LineString(path).simplify(tolerance) as LineString).getCoordinates() as Point[];

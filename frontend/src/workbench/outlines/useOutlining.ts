@@ -1,50 +1,72 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useLayoutEffect, useMemo, useState } from "react";
 import { useStore } from "@/state/Store";
-import { type Bench, STORAGE_FAILURE } from "../useBench";
+import { usePreference } from "@/state/usePreference";
+import type { Viewer } from "../map/Viewer";
+import type { Bench } from "../useBench";
 import { DrawingSurface } from "./DrawingSurface";
-import { rectangle } from "./geometry";
+import { proposing, type Shape } from "./edits";
+import { overlaps, rectangle } from "./geometry";
 import { OutlineEditor } from "./OutlineEditor";
-import type { ToolSettings } from "./tools";
+import type { ToolName, ToolSettings } from "./tools";
+import { useAssist } from "./useAssist";
 
 /** The editor of the tile on screen, and the tool settings, which carry over from tile to tile. */
 export interface Outlining extends ToolSettings {
   editor: OutlineEditor;
-  choose(settings: Partial<ToolSettings>): void;
+  /** The objects that reach into the tile. */
+  inTile: Shape[];
+  /** Whether a click or a box is still to be answered. */
+  assisting: boolean;
+  chooseTool(tool: ToolName): void;
+  chooseBrushSize(size: number): void;
+  /** The class of what is drawn next and, under the select tool, of the selected object too. */
+  chooseClass(className: string): void;
 }
 
-export function useOutlining({ project, queue, view, lease, notify }: Bench): Outlining {
-  const { classes } = project;
-  const [chosen, setChosen] = useState<ToolSettings>({
-    tool: "polygon",
-    className: classes[0] ?? "",
-    brushSize: 8,
-  });
-  const panning = useSpaceHeld();
+export function useOutlining(bench: Bench, viewer: Viewer): Outlining {
+  const {
+    project: { classes },
+    shown: [view],
+    desk,
+    display,
+  } = bench;
+  const [chosenTool, chooseTool] = usePreference<ToolName>("tool", "assist");
+  const [brushSize, chooseBrushSize] = usePreference("brush", 8);
+  const [className, setClassName] = useState(classes[0] ?? "");
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a newer lease of the same tile keeps its editor
-  const { editor, surface } = useMemo(() => {
-    const editor = lease
-      ? new OutlineEditor(rectangle({ ...lease.scene, x: 0, y: 0 }), queue.drawingOf(lease))
-      : new OutlineEditor([]);
-    return { editor, surface: new DrawingSurface(view.map, editor, { ...chosen, classes, panning }) };
-  }, [lease?.tile.id]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a newer view of the same tile keeps its editor
+  const editor = useMemo(() => {
+    if (!view) return new OutlineEditor([]);
+    const bounds = rectangle({ ...view.scene, x: 0, y: 0 });
+    return new OutlineEditor(bounds, proposing(view.proposals), desk.draftOf(view)?.drawing);
+  }, [view?.tile.id, view?.tile.revision]);
   const { edits, corners } = useStore(editor);
   // An open polygon can come back by undo or reload, whichever tool was chosen.
-  const settings = { ...chosen, tool: corners.length > 0 ? "polygon" : chosen.tool } as const;
+  const tools: ToolSettings = { tool: corners.length > 0 ? "polygon" : chosenTool, className, brushSize };
+  const assist = useAssist(bench, editor, tools);
+  const settings = { ...tools, ...assist, classes, opacity: display.opacity, panning: useSpaceHeld() };
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: later settings go in through `configure`
+  const surface = useMemo(() => new DrawingSurface(viewer, editor, settings), [viewer, editor]);
   useLayoutEffect(() => surface.attach(), [surface]);
-  useLayoutEffect(() => surface.configure({ ...settings, classes, panning }));
-  useLayoutEffect(() => editor.setStored(lease ? queue.objectsOf(lease) : []), [editor, queue, lease]);
+  useLayoutEffect(() => surface.configure(settings));
+  useLayoutEffect(() => editor.setStored(view ? desk.objectsOf(view) : []), [editor, desk, view]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is the drawing that is kept
   useLayoutEffect(() => {
-    try {
-      if (lease) queue.keepDrawing(lease, { edits, corners });
-    } catch {
-      notify(STORAGE_FAILURE);
-    }
-  }, [queue, lease, edits, corners, notify]);
+    if (view) bench.keep(view, editor.untouched ? undefined : { drawing: editor.drawing });
+  }, [editor, edits, corners]);
 
-  return { ...settings, editor, choose: (changes) => setChosen((earlier) => ({ ...earlier, ...changes })) };
+  return {
+    ...{ ...tools, editor, chooseTool, chooseBrushSize },
+    inTile: view ? editor.objects.filter(({ outline }) => overlaps(outline, rectangle(view.tile))) : [],
+    assisting: assist.asked.length > 0,
+    chooseClass(name) {
+      if (tools.tool === "select") editor.classifySelected(name);
+      else editor.select(null);
+      setClassName(name);
+    },
+  };
 }
 
 function useSpaceHeld(): boolean {

@@ -42,10 +42,6 @@ export function removeVertex(outline: Outline, vertex: VertexAddress): Outline {
   return rewriteRing(outline, vertex, (open) => (open.length > 3 ? open.toSpliced(vertex.index, 1) : open));
 }
 
-export function translate(outline: Outline, right: number, down: number): Outline {
-  return outline.map((rings) => rings.map((ring) => ring.map(([x, y]) => [x + right, y + down])));
-}
-
 function rewriteRing(outline: Outline, at: VertexAddress, rewrite: (open: Point[]) => Point[]): Outline {
   const rings = outline[at.polygon] ?? [];
   const open = rewrite(rings[at.ring]?.slice(0, -1) ?? []);

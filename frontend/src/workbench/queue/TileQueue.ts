@@ -1,203 +1,191 @@
-import { v4 as uuid } from "uuid";
 import { describeFailure } from "@/api/ApiError";
-import type { LabelIn, Lease, Project, Queue, Receipt, SceneObject } from "@/api/types";
-import type { Outbox, Recipient, Submission } from "@/outbox/Outbox";
+import type { Queue, Receipt } from "@/api/types";
+import type { Recipient, Submission } from "@/outbox/Outbox";
 import { Store } from "@/state/Store";
-import type { StoredRecords } from "@/state/StoredRecords";
-import { withSubmitted } from "../outlines/edits";
-import { BLANK_DRAWING, type Drawing, isBlank } from "../outlines/OutlineEditor";
-import { Stopwatch } from "./Stopwatch";
+import { isLease, type Lease } from "../types";
+import { type Desk, including } from "./Desk";
 
 export interface LeaseApi {
-  take(count: number): Promise<Queue>;
+  take(count: number, active: number): Promise<Queue>;
   renew(lease: Lease): Promise<unknown>;
   release(): Promise<unknown>;
 }
 
-export interface Draft {
-  lease: Lease;
-  drawing: Drawing;
-  seconds: number;
-}
-
-export type Answer = Pick<LabelIn, "answer" | "skip_reason" | "edits">;
-
 interface State {
-  current: Lease | null;
+  /** The tile on screen, or a page of the grid. A page never grows: an addition might go unseen. */
+  shown: Lease[];
   /** The server's latest word; null until it has spoken. */
   offered: Queue | null;
   /** Why there is no newer word. */
   trouble: string | null;
   /** The tile changed by itself a moment ago, so a key pressed now was meant for the one before. */
   justReplaced: boolean;
-  lastReceipt: Receipt | null;
+  lastDelivery: { submission: Submission; receipt: Receipt } | null;
 }
 
 const POLL_MS = 1000;
 const RENEW_MS = 20_000;
 const REACTION_MS = 700;
+const TILES_AHEAD = 3;
 
-/** Decides which tile the analyst sees, from the server's leases, the outbox and the drafts. */
+/** Decides which tiles the analyst sees, from the server's leases, the outbox and the drafts. */
 export class TileQueue extends Store<State> implements Recipient {
-  readonly leaseCount = 3;
   readonly projectId: number;
   /** Tile ids, with the revision that was answered: a late reply may still list them. */
   private readonly answered = new Map<number, number>();
-  private stopwatch = new Stopwatch();
+  /** Zero until the queue is opened: someone who only visits a tile holds no leases. */
+  private pageSize = 0;
   private begun = false;
   private renewedAt = 0;
   private asking = false;
+  private askAgain = false;
   private pollTimer: ReturnType<typeof setInterval> | undefined;
 
   constructor(
-    private readonly project: Pick<Project, "id" | "classes">,
+    private readonly desk: Desk,
     private readonly leases: LeaseApi,
-    private readonly outbox: Outbox,
-    private readonly drafts: StoredRecords<Draft>,
   ) {
-    super({ current: null, offered: null, trouble: null, justReplaced: false, lastReceipt: null });
-    this.projectId = project.id;
+    super({ shown: [], offered: null, trouble: null, justReplaced: false, lastDelivery: null });
+    this.projectId = desk.project.id;
+  }
+
+  /** A page asks for its leases once, after its last label. */
+  get leaseCount(): number {
+    return this.pageSize === 1 ? this.wanted : 0;
   }
 
   /** The tiles to prefetch. */
   get upcoming(): Lease[] {
-    return this.available.filter((lease) => lease.tile.id !== this.state.current?.tile.id);
+    const waiting = this.available.filter((lease) => !find(this.state.shown, lease));
+    return waiting.slice(0, this.wanted - this.pageSize);
   }
 
   start(): void {
-    this.outbox.recipient = this;
-    this.advance();
-    void this.refresh();
+    this.desk.outbox.recipient = this;
     this.pollTimer = setInterval(() => {
-      if (!this.state.current || !this.state.offered) void this.refresh();
+      const lacking = this.state.shown.length === 0 || !this.state.offered;
+      if (lacking && !this.asking && !this.sending) void this.refresh();
     }, POLL_MS);
   }
 
   stop(): void {
-    this.outbox.recipient = undefined;
+    this.desk.outbox.recipient = undefined;
     clearInterval(this.pollTimer);
     this.release();
+    this.pageSize = 0;
+  }
+
+  /** Shows this many tiles at a time from now on. */
+  open(pageSize: number): void {
+    if (pageSize === this.pageSize) return;
+    this.pageSize = pageSize;
+    // A page is not made of the few tiles that were held for showing one at a time.
+    if (pageSize > 1) this.update({ offered: null, shown: [] });
+    else this.show();
+    void this.refresh();
   }
 
   /** Leases stay while they protect work that the server does not have yet. */
   release(): void {
-    if (this.drafts.all().length > 0 || this.ownSubmissions(this.outbox.unsent).length > 0) return;
+    if (this.pageSize === 0 || this.drafted.length > 0 || this.desk.unsent.length > 0) return;
     this.leases.release().catch(() => {}); // they expire anyway
   }
 
   async refresh(): Promise<void> {
-    if (this.asking) return;
+    this.askAgain = this.asking;
+    if (this.asking || this.pageSize === 0) return;
     this.asking = true;
     const { offered } = this.state;
     try {
-      const queue = await this.leases.take(this.leaseCount);
-      const overtakenByReceipt = this.state.offered !== offered;
-      if (!overtakenByReceipt) this.follow(queue);
+      const queue = await this.leases.take(this.wanted, this.pageSize);
+      const overtaken = this.state.offered !== offered || this.askAgain;
+      if (!overtaken) this.follow(queue);
     } catch (error) {
       this.update({ trouble: describeFailure(error) });
     }
     this.asking = false;
+    if (this.askAgain) await this.refresh();
   }
 
-  /** Real input: it makes the tile the analyst's own, and keeps its lease alive. */
+  /** Real input: it makes the tiles the analyst's own, and keeps their leases alive. */
   noteInput(): void {
-    const { current } = this.state;
-    if (!current) return;
+    const [first] = this.state.shown;
+    if (!first) return;
     this.begun = true;
-    this.stopwatch.tick();
     if (Date.now() - this.renewedAt < RENEW_MS) return;
     this.renewedAt = Date.now();
-    this.leases.renew(current).catch(() => {}); // the label is stored even if the lease is gone
+    this.leases.renew(first).catch(() => {}); // the label is stored even if the lease is gone
   }
 
-  /** The lease's objects, with those of labels that are still on their way. */
-  objectsOf(lease: Lease): SceneObject[] {
-    return this.ownSubmissions(this.outbox.unsent).reduce((all, sent) => including(all, sent), lease).objects;
-  }
-
-  drawingOf(lease: Lease): Drawing {
-    return this.draftOf(lease)?.drawing ?? BLANK_DRAWING;
-  }
-
-  keepDrawing(lease: Lease, drawing: Drawing): void {
-    if (isBlank(drawing)) this.drafts.remove(lease.tile.id);
-    else this.drafts.put(lease.tile.id, { lease, drawing, seconds: this.stopwatch.seconds });
-  }
-
-  /** Throws, and stays on the tile, if the browser cannot store the label. */
-  answer(lease: Lease, answer: Answer): void {
-    if (lease.tile.id !== this.state.current?.tile.id || this.state.justReplaced) return;
-    const { tile } = lease;
-    const { classes } = this.project;
-    const { seconds } = this.stopwatch;
-    const label = { id: uuid(), tile_id: tile.id, based_on: tile.revision, classes, seconds, ...answer };
-    this.outbox.add({ projectId: this.projectId, lease, label });
-    this.drafts.remove(tile.id);
-    this.advance();
-  }
-
-  /** Turns a refused label back into a drawing. The tile on screen keeps its own draft. */
-  reopen(submission: Submission): void {
-    const { lease, label } = submission;
-    const drawing = { ...BLANK_DRAWING, edits: label.edits ?? [] };
-    this.drafts.put(lease.tile.id, { lease, drawing, seconds: label.seconds ?? 0 });
-    this.outbox.remove(submission);
-    this.show(lease);
+  /** After labels went into the outbox, from the queue or from a visit. */
+  moveOn(): void {
+    const shown = this.state.shown.filter((lease) => !this.isAnswered(lease));
+    if (shown.length > 0) this.update({ shown });
+    else if (this.pageSize > 0) this.show();
   }
 
   receive(submission: Submission, receipt: Receipt): void {
-    const { current } = this.state;
     this.answered.set(submission.label.tile_id, submission.label.based_on);
-    this.update({ current: current && including(current, submission), lastReceipt: receipt });
-    if (receipt.queue) this.follow(receipt.queue);
+    const shown = this.state.shown.map((lease) => including(lease, submission));
+    this.update({ shown, lastDelivery: { submission, receipt } });
+    if (receipt.queue && this.pageSize === 1) this.follow(receipt.queue);
+    else if (!this.sending) void this.refresh();
+  }
+
+  private get wanted(): number {
+    return this.pageSize + Math.max(this.pageSize, TILES_AHEAD);
+  }
+
+  private get sending(): boolean {
+    return this.desk.unsent.length > 0 && this.desk.outbox.state.trouble === null;
+  }
+
+  private get drafted(): Lease[] {
+    const views = this.desk.drafts.map((draft) => draft.view);
+    return views.filter(isLease).sort((a, b) => a.id - b.id);
   }
 
   private get available(): Lease[] {
-    const submitted = this.ownSubmissions(this.outbox.state.submissions).map(({ label }) => label.tile_id);
-    const leases = this.state.offered?.leases ?? [];
-    return leases.filter(
-      ({ tile }) => this.answered.get(tile.id) !== tile.revision && !submitted.includes(tile.id),
-    );
+    return (this.state.offered?.leases ?? []).filter((lease) => !this.isAnswered(lease));
   }
 
-  private ownSubmissions(submissions: Submission[]): Submission[] {
-    return submissions.filter((submission) => submission.projectId === this.projectId);
-  }
-
-  private draftOf(lease: Lease): Draft | undefined {
-    return this.drafts.all().find((draft) => draft.lease.tile.id === lease.tile.id);
+  private isAnswered({ tile }: Lease): boolean {
+    const inOutbox = this.desk.outbox.state.submissions.some(({ label }) => label.tile_id === tile.id);
+    return inOutbox || (this.answered.get(tile.id) ?? -1) >= tile.revision;
   }
 
   private follow(offered: Queue): void {
     this.update({ offered, trouble: null });
-    const { current } = this.state;
-    const same = this.available.find((lease) => lease.tile.id === current?.tile.id);
-    if (!current) {
-      this.advance();
-    } else if (same) {
-      // The tile's revision stays the one that the analyst began from.
-      this.update({ current: { ...same, tile: current.tile } });
-    } else if (!this.begun) {
+    const { shown } = this.state;
+    const { available } = this;
+    if (shown.length === 0) {
+      this.show();
+    } else if (this.begun || shown.some((lease) => find(available, lease))) {
+      // The revision and the proposals stay those that the analyst began from.
+      const renewed = (lease: Lease) => ({
+        ...(find(available, lease) ?? lease),
+        tile: lease.tile,
+        proposals: lease.proposals,
+      });
+      this.update({ shown: shown.map(renewed) });
+    } else {
       this.update({ justReplaced: true });
       setTimeout(() => this.update({ justReplaced: false }), REACTION_MS);
-      this.advance();
+      this.show();
     }
   }
 
-  private advance(): void {
-    this.show(this.drafts.all()[0]?.lease ?? this.available[0] ?? null);
-  }
-
-  private show(current: Lease | null): void {
-    const draft = current ? this.draftOf(current) : undefined;
-    this.begun = draft !== undefined;
-    this.stopwatch = new Stopwatch(draft?.seconds);
-    this.renewedAt = draft ? 0 : Date.now();
-    this.update({ current });
+  /** Unfinished work comes first. A page is in the order of its leases, so a reload does not shuffle it. */
+  private show(): void {
+    const { drafted } = this;
+    const fresh = this.available.filter((lease) => !find(drafted, lease));
+    const shown = [...drafted, ...fresh].slice(0, this.pageSize).sort((a, b) => a.id - b.id);
+    this.begun = drafted.length > 0;
+    this.renewedAt = this.begun ? 0 : Date.now();
+    this.update({ shown });
   }
 }
 
-function including(lease: Lease, submission: Submission): Lease {
-  if (submission.lease.scene.id !== lease.scene.id) return lease;
-  return { ...lease, objects: withSubmitted(lease.objects, submission.label.edits ?? []) };
+function find(leases: Lease[], { tile }: Lease): Lease | undefined {
+  return leases.find((lease) => lease.tile.id === tile.id);
 }

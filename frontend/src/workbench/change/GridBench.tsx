@@ -1,0 +1,157 @@
+import { Text } from "@mantine/core";
+import { useForceUpdate } from "@mantine/hooks";
+import { useEffect, useState } from "react";
+import { counted } from "@/shell/wording";
+import { BenchFrame } from "../frame/BenchFrame";
+import { PanelSection } from "../frame/Frame";
+import { spellVerdict } from "../frame/TileNotes";
+import { type Action, arrowAction } from "../keys/actions";
+import { cropUrls, IMAGE_RETRY_MS, loadImage } from "../map/imagery";
+import { spellDate } from "../map/ScenePanes";
+import { TilePictures, windowOf } from "../map/TilePictures";
+import type { TileView, Verdict } from "../types";
+import { type Bench, idsOf } from "../useBench";
+import classes from "./Change.module.css";
+import type { ModeControls } from "./ChangeBench";
+
+export const PAGE_SIZE = 12;
+
+const COLUMNS = 3;
+const UNCHANGED: Verdict = { answer: "unchanged" };
+
+/** A page of pairs that count as unchanged until they are flipped. */
+export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls }) {
+  const { shown, desk, display } = bench;
+  const imagery = usePictures(bench);
+  const [cursor, setCursor] = useState({ page: "", index: 0 });
+  const index = cursor.page === idsOf(shown) ? cursor.index : 0;
+  const focused = shown[index];
+  const focus = (wanted: number) => shown[wanted] && setCursor({ page: idsOf(shown), index: wanted });
+
+  const redraw = useForceUpdate();
+  const verdictOf = (view: TileView) => desk.draftOf(view)?.verdict ?? firstVerdict(view);
+  function mark(view: TileView | undefined, verdict: Verdict) {
+    if (view) bench.keep(view, isSame(verdict, firstVerdict(view)) ? undefined : { verdict });
+    redraw();
+  }
+  function markAndMove(verdict: Verdict) {
+    mark(focused, verdict);
+    focus(index + 1);
+  }
+  function flip(view: TileView | undefined) {
+    if (view) mark(view, verdictOf(view).answer === "changed" ? UNCHANGED : { answer: "changed" });
+  }
+  function submit() {
+    const stands = (view: TileView) =>
+      view.label && view.label.source !== "machine" && isSame(view.label, verdictOf(view));
+    bench.submit(shown.map((view) => (stands(view) ? undefined : verdictOf(view))));
+  }
+
+  const changed = shown.filter((view) => verdictOf(view).answer === "changed").length;
+  const marking: Action[] = [
+    arrowAction("Choose a pair", "", (right, down) => focus(index + right + down * COLUMNS)),
+    { label: "Flip it", keys: ["Space"], run: () => flip(focused) },
+    { label: "Changed, and on", keys: ["C"], run: () => markAndMove({ answer: "changed" }) },
+    { label: "Unchanged, and on", keys: ["U"], run: () => markAndMove(UNCHANGED) },
+  ];
+  return (
+    <BenchFrame
+      bench={bench}
+      {...imagery}
+      focused={focused}
+      answers={[{ label: "Submit the page", keys: ["Enter"], run: submit }]}
+      onSkip={markAndMove}
+      groups={[modes.group, { title: "Grid", actions: marking, gestures: [["Click", "Flip a pair"]] }]}
+      rail={modes.buttons}
+      stage={
+        <div className={classes.page}>
+          <div className={classes.grid}>
+            {shown.map((view, place) => {
+              const verdict = verdictOf(view);
+              return (
+                <button
+                  key={view.tile.id}
+                  type="button"
+                  className={classes.cell}
+                  tabIndex={-1}
+                  aria-label={`Pair ${place + 1}: ${spellVerdict(verdict)}`}
+                  aria-current={place === index}
+                  data-answer={verdict.answer}
+                  onClick={() => {
+                    focus(place);
+                    flip(view);
+                  }}
+                >
+                  {/* Remade when the pictures have arrived, since one that failed does not try again. */}
+                  <TilePictures
+                    key={`${imagery.failing}`}
+                    scene={display.inBands(view.scene)}
+                    tile={view.tile}
+                  />
+                  {verdict.answer !== "unchanged" && (
+                    <span className={classes.verdict}>{spellVerdict(verdict)}</span>
+                  )}
+                </button>
+              );
+            })}
+          </div>
+        </div>
+      }
+    >
+      <PanelSection title="Grid">
+        <Text size="sm">
+          Click each pair that has changed, then submit the page. The rest count as unchanged.
+        </Text>
+        {focused && (
+          <>
+            <Text size="sm" fw={600} mt={6} role="status">
+              {changed} of {counted(shown.length, "pair")} changed
+            </Text>
+            <Text size="xs" c="dimmed" mt={6}>
+              Left: {spellDate(focused.scene, 0)}
+              <br />
+              Right: {spellDate(focused.scene, 1)}
+            </Text>
+          </>
+        )}
+      </PanelSection>
+    </BenchFrame>
+  );
+}
+
+function firstVerdict({ label }: TileView): Verdict {
+  return label ? { answer: label.answer, skip_reason: label.skip_reason } : UNCHANGED;
+}
+
+function isSame(first: Verdict, second: Verdict): boolean {
+  return spellVerdict(first) === spellVerdict(second);
+}
+
+/** Says when every picture of the page has arrived, and then prefetches the next page's. */
+function usePictures({ shown, upcoming, display }: Bench) {
+  const urlsOf = (views: TileView[]) =>
+    views.flatMap(({ scene, tile }) => cropUrls(display.inBands(scene), windowOf(tile)));
+  const wanted = urlsOf(shown).join(" ");
+  const [outcome, setOutcome] = useState({ urls: "", loaded: false });
+  useEffect(() => {
+    if (!wanted) return;
+    let current = true;
+    async function load() {
+      const results = await Promise.allSettled(wanted.split(" ").map((url) => loadImage(url)));
+      const loaded = results.every(({ status }) => status === "fulfilled");
+      if (current) setOutcome({ urls: wanted, loaded });
+      if (current && !loaded) setTimeout(load, IMAGE_RETRY_MS);
+    }
+    void load();
+    return () => {
+      current = false;
+    };
+  }, [wanted]);
+
+  const settled = wanted !== "" && outcome.urls === wanted;
+  const ready = settled && outcome.loaded;
+  useEffect(() => {
+    if (ready) for (const url of urlsOf(upcoming)) loadImage(url, "low").catch(() => {}); // tried again when shown
+  });
+  return { ready, failing: settled && !outcome.loaded };
+}

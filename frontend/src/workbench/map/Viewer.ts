@@ -1,0 +1,207 @@
+import { buffer, getCenter, getForViewAndSize } from "ol/extent";
+import Feature from "ol/Feature";
+import Polygon, { fromExtent } from "ol/geom/Polygon";
+import DragPan from "ol/interaction/DragPan";
+import MouseWheelZoom from "ol/interaction/MouseWheelZoom";
+import PinchZoom from "ol/interaction/PinchZoom";
+import TileLayer from "ol/layer/Tile";
+import VectorLayer from "ol/layer/Vector";
+import OlMap from "ol/Map";
+import Projection from "ol/proj/Projection";
+import VectorSource from "ol/source/Vector";
+import View from "ol/View";
+import type { Point } from "@/api/types";
+import { Store } from "@/state/Store";
+import type { Box, SceneView } from "../types";
+import { extentOf, flip } from "./coordinates";
+import { IMAGE_RETRY_MS, imageSource, loadExtent } from "./imagery";
+
+/** What to show: a tile, or the whole scene. */
+export interface Subject {
+  scene: SceneView;
+  tile?: Box;
+}
+
+interface State {
+  /** The key of the subject that is on screen with its imagery. No other may be answered. */
+  painted: string | null;
+  failing: boolean;
+}
+
+export const IMAGERY_CLASS = "imagery";
+
+const FAR_AWAY = 1e6;
+const PROJECTION = new Projection({ code: "scene", units: "pixels" });
+
+export function keyOfSubject({ scene, tile }: Subject): string {
+  return [scene.images, tile?.x, tile?.y].join();
+}
+
+/** The pointer and the zoom, apart from the viewer's state because they change at every movement. */
+export class Gauge extends Store<{ pointer: Point | null; resolution: number }> {
+  override update = super.update;
+}
+
+/** A scene's imagery, in one pane for each date. The panes pan and zoom together. */
+export class Viewer extends Store<State> {
+  readonly panes: { map: OlMap; imagery: TileLayer }[];
+  readonly gauge = new Gauge({ pointer: null, resolution: 1 });
+  private readonly boundary = new VectorSource();
+  private readonly view = new View({
+    projection: PROJECTION,
+    minResolution: 1 / 48,
+    maxResolution: 4096,
+    enableRotation: false,
+  });
+  private subject: Subject | undefined;
+  private images = "";
+
+  /** `margin` is the ground shown on each side of the subject, as a share of its size. */
+  constructor(
+    dates: number,
+    private readonly margin: number,
+  ) {
+    super({ painted: null, failing: false });
+    this.panes = Array.from({ length: dates }, () => this.makePane());
+    this.map.on("change:size", () => this.fit());
+    this.view.on("change:resolution", () => this.gauge.update({ resolution: this.resolution }));
+  }
+
+  get map(): OlMap {
+    return this.panes[0]?.map as OlMap;
+  }
+
+  /** Scene pixels to one screen pixel. */
+  get resolution(): number {
+    return this.view.getResolution() ?? 1;
+  }
+
+  get centre(): Point {
+    return flip(this.view.getCenter() ?? []);
+  }
+
+  show(subject: Subject | undefined): void {
+    const earlier = this.subject;
+    if ((subject && keyOfSubject(subject)) === (earlier && keyOfSubject(earlier))) return;
+    this.subject = subject;
+    this.update({ painted: null, failing: false });
+    if (!subject) return;
+    this.showImages(subject.scene);
+    const onlyBandsDiffer =
+      earlier &&
+      keyOfSubject({ ...subject, scene: earlier.scene }) === keyOfSubject(earlier) &&
+      earlier.scene.id === subject.scene.id;
+    if (!onlyBandsDiffer) {
+      this.showBoundary(subject.tile);
+      this.fit();
+    }
+    void this.awaitImagery(subject);
+  }
+
+  prefetch(subject: Subject): void {
+    const { center, resolution, size } = this.frame(subject);
+    const extent = getForViewAndSize(center, resolution, 0, size);
+    loadExtent(subject.scene, extent, resolution, "low").catch(() => {}); // tried again when it is shown
+  }
+
+  fit(): void {
+    if (!this.subject) return;
+    const { center, resolution } = this.frame(this.subject);
+    this.look(flip(center), resolution);
+  }
+
+  look(centre: Point, resolution: number): void {
+    this.view.cancelAnimations();
+    this.view.setCenter(flip(centre));
+    this.view.setResolution(resolution);
+  }
+
+  zoom(factor: number): void {
+    this.view.adjustResolution(1 / factor);
+  }
+
+  /** By screen pixels. */
+  pan(right: number, up: number): void {
+    this.view.adjustCenter([right * this.resolution, up * this.resolution]);
+  }
+
+  private makePane() {
+    const imagery = new TileLayer({ className: IMAGERY_CLASS });
+    const map = new OlMap({
+      view: this.view,
+      layers: [imagery, boundaryLayer(this.boundary)],
+      controls: [],
+      interactions: [
+        new DragPan({ condition: () => true }),
+        new PinchZoom(),
+        new MouseWheelZoom({ duration: 120 }),
+      ],
+      maxTilesLoading: 64,
+    });
+    map.on("pointermove", ({ coordinate }) => this.gauge.update({ pointer: flip(coordinate) }));
+    map.getViewport()?.addEventListener("pointerleave", () => this.gauge.update({ pointer: null }));
+    return { map, imagery };
+  }
+
+  private frame({ scene, tile }: Subject) {
+    const [width = 100, height = 100] = (this.map.getSize() ?? []).map((length) => Math.max(length, 100));
+    const box = tile ?? { ...scene, x: 0, y: 0 };
+    // A sliver at the scene's edge is framed as a square, or it would fill the screen with a few pixels.
+    const fitting = tile
+      ? Math.max(box.width, box.height) / Math.min(width, height)
+      : Math.max(box.width / width, box.height / height);
+    return {
+      center: getCenter(extentOf(box)),
+      resolution: fitting * (1 + 2 * this.margin),
+      size: [width, height],
+    };
+  }
+
+  private showImages(scene: SceneView): void {
+    if (scene.images.join() === this.images) return;
+    this.images = scene.images.join();
+    scene.images.forEach((template, date) => {
+      this.panes[date]?.imagery.setSource(imageSource(scene, template, PROJECTION));
+    });
+  }
+
+  private showBoundary(tile: Box | undefined): void {
+    this.boundary.clear();
+    if (!tile) return;
+    const boxes = [buffer(extentOf(tile), FAR_AWAY), extentOf(tile)];
+    this.boundary.addFeature(
+      new Feature(new Polygon(boxes.flatMap((box) => fromExtent(box).getCoordinates()))),
+    );
+  }
+
+  private async awaitImagery(subject: Subject): Promise<void> {
+    const { scene, tile = { ...scene, x: 0, y: 0 } } = subject;
+    try {
+      await loadExtent(scene, extentOf(tile), this.frame(subject).resolution);
+      await Promise.all(this.panes.map(({ map }) => rendered(map)));
+      if (subject === this.subject) this.update({ painted: keyOfSubject(subject), failing: false });
+    } catch {
+      if (subject !== this.subject) return;
+      this.update({ failing: true });
+      setTimeout(() => this.awaitImagery(subject), IMAGE_RETRY_MS);
+    }
+  }
+}
+
+function rendered(map: OlMap): Promise<unknown> {
+  map.render();
+  return new Promise((resolve) => map.once("rendercomplete", resolve));
+}
+
+/** Shades the surroundings, and draws the tile's edge light on dark so that it shows on any ground. */
+function boundaryLayer(source: VectorSource): VectorLayer {
+  return new VectorLayer({
+    source,
+    updateWhileAnimating: true,
+    updateWhileInteracting: true,
+    style: [
+      { "fill-color": "rgba(10, 12, 16, 0.3)", "stroke-color": "rgba(0, 0, 0, 0.55)", "stroke-width": 3 },
+      { "stroke-color": "white", "stroke-width": 1 },
+    ],
+  });
+}

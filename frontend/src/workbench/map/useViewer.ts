@@ -1,0 +1,28 @@
+import { useEffect, useLayoutEffect, useState } from "react";
+import { useStore } from "@/state/Store";
+import type { Display } from "./display";
+import { keyOfSubject, type Subject, Viewer } from "./Viewer";
+
+interface Options {
+  dates: number;
+  margin: number;
+  display: Display;
+  shown: Subject | undefined;
+  upcoming?: Subject[];
+}
+
+/** Keeps a viewer on a subject, in the chosen bands, and then prefetches those to come. */
+export function useViewer({ dates, margin, display, shown, upcoming = [] }: Options) {
+  const [viewer] = useState(() => new Viewer(dates, margin));
+  const { painted, failing } = useStore(viewer);
+  const inBands = ({ scene, tile }: Subject) => ({ scene: display.inBands(scene), tile });
+  const subject = shown && inBands(shown);
+  const ready = subject !== undefined && keyOfSubject(subject) === painted;
+
+  useLayoutEffect(() => viewer.show(subject));
+  useEffect(() => () => viewer.show(undefined), [viewer]);
+  useEffect(() => {
+    if (ready) for (const next of upcoming) viewer.prefetch(inBands(next));
+  });
+  return { viewer, ready, failing };
+}

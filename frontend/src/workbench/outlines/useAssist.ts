@@ -1,0 +1,43 @@
+import { useEffect, useState } from "react";
+import { describeFailure } from "@/api/ApiError";
+import { api, bodyOf } from "@/api/client";
+import { inTile } from "../queue/visits";
+import type { Prompt } from "../types";
+import type { Bench } from "../useBench";
+import type { OutlineEditor } from "./OutlineEditor";
+import type { ToolSettings } from "./tools";
+
+/** Click or box to outline. Nothing else waits for it, so drawing goes on whatever the server says. */
+export function useAssist(
+  { project, shown: [view], notify }: Bench,
+  editor: OutlineEditor,
+  { tool, className }: ToolSettings,
+) {
+  const [pending, setPending] = useState<{ prompt: Prompt; editor: OutlineEditor }[]>([]);
+  const tileToWarm = tool === "assist" ? view?.tile.id : undefined;
+  useEffect(() => {
+    if (tileToWarm === undefined) return;
+    // Only a head start: the first click says so if something is wrong.
+    api
+      .POST("/api/v1/projects/{project_id}/tiles/{tile_id}/warm", inTile(project.id, tileToWarm))
+      .catch(() => {});
+  }, [project.id, tileToWarm]);
+
+  async function ask(prompt: Prompt) {
+    if (!view) return;
+    setPending((earlier) => [...earlier, { prompt, editor }]);
+    const params = { path: { project_id: project.id, scene_id: view.scene.id } };
+    try {
+      const { outline } = await bodyOf(
+        api.POST("/api/v1/projects/{project_id}/scenes/{scene_id}/outline", { params, body: prompt }),
+      );
+      if (outline) editor.assist(outline, className);
+      else notify("Nothing was found there. Drag a box round the object, or draw it with P or B.");
+    } catch (error) {
+      notify(`${describeFailure(error)} Press P for the polygon, or B for the brush.`);
+    }
+    setPending((earlier) => earlier.filter((other) => other.prompt !== prompt));
+  }
+
+  return { ask, asked: pending.filter((one) => one.editor === editor).map(({ prompt }) => prompt) };
+}
