@@ -44,7 +44,7 @@ export function useDisplayControls(display: Display, dials: Dial[], scene: Scene
             <DialSlider key={dial} dial={dial} display={display} />
           ))}
           {scene && <BandChoice scene={scene} display={display} />}
-          <Button variant="default" size="xs" onClick={reset.run} rightSection={<KeyCap name="0" />}>
+          <Button variant="default" size="xs" onClick={display.reset} rightSection={<KeyCap name="0" />}>
             Reset
           </Button>
         </Stack>
