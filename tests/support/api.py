@@ -54,8 +54,8 @@ class Api:
     def set_up(self, secret, name="admin"):
         return self._with_token("/setup", {"token": secret, "name": name, "password": PASSWORD})
 
-    def new_user(self):
-        credentials = {"name": f"analyst-{uuid4().hex[:8]}", "password": PASSWORD}
+    def new_user(self, name=None):
+        credentials = {"name": name or f"analyst-{uuid4().hex[:8]}", "password": PASSWORD}
         self._like(Api, prefix="").post("/users", credentials)
         return self.anonymous()._with_token("/session", credentials)
 

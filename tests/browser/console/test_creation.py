@@ -1,0 +1,156 @@
+"""From nothing to a first round, in one flow."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.console.driving import (
+    card,
+    change,
+    choose_files,
+    drop,
+    enter,
+    figure,
+    follow,
+    forgive,
+    press,
+    row,
+)
+from tests.raster.samples import utm
+from tests.support.imagery import raster
+
+
+@pytest.fixture
+def bad_file(tmp_path):
+    (tmp_path / "notes.tif").write_text("not a raster")
+    return tmp_path / "notes.tif"
+
+
+def go_on_to_imagery(page, admin):
+    press(page, "Continue to imagery")
+    expect(card(page, "Imagery")).to_be_visible()
+    return admin.project(int(page.url.split("/")[-3]))
+
+
+def choose_tile_size(page, size):
+    page.get_by_role("radiogroup", name="Tile size").get_by_text(str(size), exact=True).click()
+
+
+def test_an_objects_project_is_made_of_the_good_files(
+    open_page, admin, tmp_path, bad_file, console_errors, serious_violations
+):
+    scenes = [
+        raster(tmp_path, f"field-{n}.tif", seed=n, size=size, **utm(x=5000 * n, metres=metres))
+        for n, (size, metres) in enumerate([(256, 0.5), (256, 0.5), (512, 0.25)])
+    ]
+    page = open_page("/", admin)
+    follow(page, "New project")
+    enter(page, {"Name": "Harbours", "Classes": "ship, crane", "Labelling guide": "Hulls only."})
+    page.get_by_text("Advanced").click()
+    enter(page, {"Strategy": "Random, over the whole pool"})
+    project = go_on_to_imagery(page, admin)
+
+    choose_files(page, *scenes, bad_file)
+    expect(page.get_by_text("1 file left out")).to_be_visible()
+    expect(card(page, "Imagery")).to_contain_text("notes.tif is not")
+    choose_tile_size(page, 128)
+    expect(figure(page, "Tiles")).to_have_text("24")
+    press(page, "Use 0.5 m")
+    expect(figure(page, "Tiles")).to_have_text("12")
+    expect(figure(page, "Tile on the ground")).to_have_text("64 m")
+    change(page, "Edit field-0.tif", {"Name": "north", "Site": "Oslo"})
+    page.get_by_label("Hold out north").check()
+    enter(page, {"Sample": 3, "Tiles in all": 6, "Tiles a round": 2, "Target F1": "0.9"})
+    assert serious_violations(page) == []
+    press(page, "Start the project")
+
+    expect(card(page, "Rounds")).to_contain_text("0 of 2")
+    status, made = project.settled(), project.get()
+    assert [made[field] for field in ("name", "classes", "guide", "strategy", "tile_size", "resolution")] == [
+        *("Harbours", ["ship", "crane"], "Hulls only.", "random", 128, 0.5)
+    ]
+    assert status["tiles"] == {"pool": 8, "evaluation": 4, "sampled": 3}
+    assert [status["budget"][field] for field in ("total", "batch", "target_f1")] == [6, 2, 0.9]
+    assert [(scene["name"], scene["site"]) for scene in project.every("/scenes", role="evaluation")] == [
+        ("north", "Oslo")
+    ]
+    forgive(console_errors, 422)
+
+
+def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
+    open_page, admin, tmp_path, bad_file, console_errors, serious_violations
+):
+    for folder in ("before", "after"):
+        (tmp_path / folder).mkdir()
+    places = {
+        "before/port.tif": 0,
+        "after/port.tif": 0,
+        "mine_2024.tif": 1,
+        "mine_2019.tif": 1,
+        "spring.tif": 2,
+        "autumn.tif": 2,
+        "far_before.tif": 3,
+        "far_after.tif": 4,
+    }
+    for seed, (name, place) in enumerate(places.items()):
+        raster(tmp_path, name, seed=seed, size=256, **utm(x=5000 * place))
+    page = open_page("/new", admin)
+    enter(page, {"Name": "Growth"})
+    page.get_by_role("radio", name="Change").click()
+    project = go_on_to_imagery(page, admin)
+
+    drop(page, *tmp_path.iterdir())
+    expect(card(page, "Imagery")).to_contain_text("notes.tif is not")
+    expect(row(card(page, "3 pairs to add"), "mine_2024")).to_contain_text(["mine_2019.tif"])
+    page.get_by_role("combobox", name="Pair spring.tif with").click()
+    page.get_by_role("option", name="autumn.tif").click()
+    press(page, "Swap the dates of autumn")
+    press(page, "Swap the dates of spring")
+    enter(page, {"Evaluation labels": "I will import them", "Tiles in all": 0})
+    with page.expect_request("**/scenes") as first:
+        press(page, "Start the project")
+
+    expect(row(page, "far_before.tif")).to_contain_text("do not overlap")
+    sent = first.value.post_data_json
+    expect(page.get_by_text("3 scenes added, and 1 refused")).to_be_visible()
+    assert serious_violations(page) == []
+    press(page, "Leave the refused out")
+    press(page, "Start the project")
+
+    expect(card(page, "Label files")).to_be_visible()
+    assert (sent["name"], len(sent["uploads"])) == ("autumn", 2)
+    assert [scene["name"] for scene in project.every("/scenes")] == ["autumn", "mine_2024", "port"]
+    tiles = project.get("/status")["tiles"]
+    assert (tiles["evaluation"] > 0, tiles["pool"] > 0, tiles["sampled"]) == (True, True, 0)
+    forgive(console_errors, 422)
+
+
+def test_scenes_are_added_later_and_an_interrupted_upload_is_sent_again(
+    visit, admin, tmp_path, console_errors
+):
+    project = admin.new_project("objects", tile_size=64, total=0)
+    project.add_scene(old := raster(tmp_path, "old.tif"))
+    page = visit(project, "/scenes")
+    follow(page, "Add scenes")
+
+    page.route("**/uploads?*", lambda route: route.abort(), times=1)
+    choose_files(page, raster(tmp_path, "new.tif", seed=1))
+    expect(page.get_by_text("new.tif: The server cannot be reached.")).to_be_visible()
+    console_errors.remove("Failed to load resource: net::ERR_FAILED")
+    press(page, "Send again")
+    choose_files(page, old.rename(tmp_path / "copy.tif"))
+    expect(figure(page, "Tiles")).to_have_text("8")
+    press(page, "Add the scenes")
+
+    expect(row(page, "copy.tif")).to_contain_text("The project has this already, as old.tif.")
+    assert [scene["name"] for scene in project.every("/scenes")] == ["old.tif", "new.tif"]
+
+
+def test_an_abandoned_project_can_be_deleted(visit, admin):
+    project = admin.new_project()
+    page = visit(project, "/settings")
+    change(page, "Change tiles", {"Tile size, in pixels": 48})
+    assert project.get()["tile_size"] == 48
+
+    change(page, "Delete project")
+    expect(page.get_by_role("heading", name="Projects", exact=True)).to_be_visible()
+    project.refusal(404, "GET", "")
