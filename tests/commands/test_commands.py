@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
+from tests.raster.samples import utm
 from tests.support.api import PASSWORD
 from tests.support.imagery import pair, raster
-from tests.support.places import placed
 from tests.support.servers import free_port
 
 
@@ -75,7 +75,7 @@ def test_signing_in_is_remembered_privately_until_signing_out(tilewise, embedded
 
 
 def test_inspect_needs_no_server_and_exits_1_on_what_ingest_would_refuse(tilewise, tmp_path):
-    path = raster(tmp_path, size=256, **placed(metres=0.5))
+    path = raster(tmp_path, size=256, **utm(metres=0.5))
     printed = tilewise("inspect", path, "--tile-size", 128)
     assert "EPSG:32631" in printed
     assert "4 of 128 px (64 m)" in printed

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from shapely import box
 
+from tests.raster.samples import utm
 from tests.support.imagery import TILE, add_pair, raster, true_answer
-from tests.support.places import placed
 from tilewise.evaluation import samples
 
 
@@ -26,12 +26,12 @@ def hold_out(project, scene):
 
 def test_another_date_of_held_out_ground_is_held_out_too_whenever_it_arrives(project, tmp_path):
     first, earlier, far = (
-        project.add_scene(raster(tmp_path, seed=seed, **placed(east=east)))
+        project.add_scene(raster(tmp_path, seed=seed, **utm(x=east, metres=1)))
         for seed, east in enumerate([0, 8, 5000])
     )
     project.settled()
     hold_out(project, first)
-    later = project.add_scene(raster(tmp_path, seed=9, **placed(east=-8)))
+    later = project.add_scene(raster(tmp_path, seed=9, **utm(x=-8, metres=1)))
     project.settled()
 
     assert roles(project, earlier) == roles(project, later) == {"evaluation": 4}
@@ -39,9 +39,9 @@ def test_another_date_of_held_out_ground_is_held_out_too_whenever_it_arrives(pro
 
 
 def test_pool_tiles_on_or_beside_held_out_ground_are_excluded_until_it_returns(project, tmp_path):
-    held = project.add_scene(raster(tmp_path, **placed()), role="evaluation")
+    held = project.add_scene(raster(tmp_path, **utm(metres=1)), role="evaluation")
     beside = project.add_scene(
-        raster(tmp_path, seed=1, pixels=np.full((3, 64, 320), 99, np.uint8), **placed(east=100))
+        raster(tmp_path, seed=1, pixels=np.full((3, 64, 320), 99, np.uint8), **utm(x=100, metres=1))
     )
     project.settled()
 

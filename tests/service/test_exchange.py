@@ -5,16 +5,16 @@ import json
 import pytest
 from shapely.geometry import shape
 
+from tests.raster.samples import utm
 from tests.support.api import drawing
 from tests.support.imagery import TILE, add_pair, raster
-from tests.support.places import placed
 
 
 @pytest.fixture
 def held_out(admin, tmp_path):
     """Labels on evaluation ground train nothing, which keeps these tests quick."""
     project = admin.new_project("objects", tile_size=64, total=0)
-    project.add_scene(raster(tmp_path, "field.tif", **placed()), role="evaluation")
+    project.add_scene(raster(tmp_path, "field.tif", **utm(metres=1)), role="evaluation")
     return project
 
 
@@ -81,7 +81,7 @@ def test_objects_export_in_longitude_and_latitude_with_who_drew_them(held_out):
     (feature,) = held_out.get("/labels.geojson")["features"]
 
     outline = shape(feature["geometry"])
-    assert outline.bounds == pytest.approx((3, 45.153387, 3.000254, 45.153477), abs=2e-6)
+    assert outline.bounds == pytest.approx((3, -0.0000905, 3.0001797, 0), abs=2e-6)
     assert outline.geoms[0].exterior.is_ccw
     assert {"class": "aircraft", "scene": "field.tif", "labelled_by": "admin"}.items() <= feature[
         "properties"

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.raster.samples import speckle
+from tests.raster.samples import speckle, utm
 from tests.support.imagery import raster
-from tests.support.places import placed
 
 
 @pytest.fixture
@@ -100,7 +99,7 @@ def test_a_files_name_is_only_a_name(project, deployment, tmp_path):
 
 def test_a_pair_that_does_not_overlap_is_refused_with_the_distance(admin, tmp_path):
     project = admin.new_project()
-    uploads = [project.upload(raster(tmp_path, **placed(east=east))) for east in (0, 20_000)]
+    uploads = [project.upload(raster(tmp_path, **utm(x=east, metres=1))) for east in (0, 20_000)]
 
     assert "20.0 km apart" in project.refusal(422, "POST", "/scenes", {"uploads": uploads})
     assert "two uploads" in project.refusal(422, "POST", "/scenes", {"uploads": uploads[:1]})
@@ -108,9 +107,7 @@ def test_a_pair_that_does_not_overlap_is_refused_with_the_distance(admin, tmp_pa
 
 def test_an_estimate_suggests_a_resolution_and_scenes_are_brought_to_it(project, tmp_path):
     sizes = [(0.5, 0), (0.55, 1000), (0.25, 2000)]
-    scenes = [
-        [project.upload(raster(tmp_path, seed=east, **placed(east=east, metres=m)))] for m, east in sizes
-    ]
+    scenes = [[project.upload(raster(tmp_path, seed=east, **utm(x=east, metres=m)))] for m, east in sizes]
     assert project.post("/estimate", {"scenes": scenes})["suggested_resolution"] == 0.5
 
     project.call("PATCH", "", {"resolution": 0.5})
@@ -121,7 +118,7 @@ def test_an_estimate_suggests_a_resolution_and_scenes_are_brought_to_it(project,
     assert estimate["tile_metres"] == pytest.approx(32, rel=0.01)
     assert [scene["width"] for scene in project.every("/scenes")] == [128, 128, 64]
 
-    coarse = {"uploads": [project.upload(raster(tmp_path, seed=7, **placed(metres=10)))]}
+    coarse = {"uploads": [project.upload(raster(tmp_path, seed=7, **utm(metres=10)))]}
     assert "pixels of 10 m" in project.refusal(422, "POST", "/scenes", coarse)
 
 
