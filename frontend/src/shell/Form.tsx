@@ -25,9 +25,20 @@ export class Fields {
 /** For a NumberInput that counts things. */
 export const WHOLE_NUMBER = { required: true, allowDecimal: false, allowNegative: false };
 
-export function Form({ onSubmit, children }: { onSubmit(fields: Fields): void; children: ReactNode }) {
+interface Props {
+  onSubmit(fields: Fields): void;
+  /** For what cannot be undone: Enter in a field does not submit it. */
+  deliberate?: boolean;
+  children: ReactNode;
+}
+
+export function Form({ onSubmit, deliberate, children }: Props) {
   return (
     <form
+      onKeyDown={(event) => {
+        if (deliberate && event.key === "Enter" && !(event.target instanceof HTMLButtonElement))
+          event.preventDefault();
+      }}
       onSubmit={(event) => {
         event.preventDefault();
         onSubmit(new Fields(new FormData(event.currentTarget)));

@@ -3,6 +3,7 @@ import { type CSSVariablesResolver, createTheme } from "@mantine/core";
 export const theme = createTheme({
   primaryColor: "ocean",
   primaryShade: { light: 7, dark: 7 },
+  respectReducedMotion: true,
   defaultRadius: "md",
   fontFamily: "'Inter Variable', system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
   headings: { fontWeight: "600" },
@@ -17,9 +18,14 @@ export const theme = createTheme({
     InputWrapper: { defaultProps: { withAsterisk: false } },
     Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
     Modal: {
-      defaultProps: { centered: true, closeButtonProps: { "aria-label": "Close" } },
+      defaultProps: {
+        centered: true,
+        transitionProps: { transition: "fade-down", duration: 120, exitDuration: 0 },
+        closeButtonProps: { "aria-label": "Close" },
+      },
       styles: { title: { fontWeight: 600, minWidth: 0, lineHeight: 1.3 } },
     },
+    NumberInput: { defaultProps: { hideControls: true } },
     Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },
   },
 });

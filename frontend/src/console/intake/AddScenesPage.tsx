@@ -21,7 +21,7 @@ import { Tiling } from "./Tiling";
 import { inspectRaster, type PlannedScene, type Raster, usePlan } from "./usePlan";
 
 const WHAT_TO_DROP: Record<Project["kind"], string> = {
-  objects: "Drop scenes or folders here: GeoTIFF, JPEG 2000, NITF, PNG, JPEG or WebP.",
+  objects: "Drop scenes here, as files or folders: GeoTIFF, JPEG 2000, NITF, PNG, JPEG or WebP.",
   change:
     "Drop both dates here, as files or folders. They are paired by name and date, as in before/port.tif and after/port.tif, or port_2019.tif and port_2024.tif.",
 };
@@ -34,11 +34,14 @@ export function AddScenesPage({ project, status }: Standing) {
   const [stage, setStage] = useState("");
   const [, navigate] = useLocation();
   const client = useQueryClient();
-  const { uploads, sending, arrived } = useUploads(project.id, (id) => inspectRaster(project.id, id));
-  const plan = usePlan(project.kind, arrived);
+  const { uploads, sending, arrived } = useUploads(project, "scenes", (id) => inspectRaster(project.id, id));
+  const plan = usePlan(project, arrived);
   const refused = plan.scenes.filter(({ refusal }) => refusal);
-  const remove = (files: Raster[]) =>
+
+  function remove(files: Raster[]) {
     uploads.remove(({ result }) => files.some(({ id }) => id === result?.id));
+    plan.forget(files);
+  }
 
   async function addAll(scenes: PlannedScene[]): Promise<boolean> {
     let all = true;
@@ -53,6 +56,7 @@ export function AddScenesPage({ project, status }: Standing) {
         setAdded((earlier) => [...earlier, scene]);
       }
     }
+    if (all) remove(plan.unpaired);
     return all;
   }
 
@@ -74,7 +78,7 @@ export function AddScenesPage({ project, status }: Standing) {
 
   const start = useMutation({ mutationFn: begin, onSuccess: () => client.invalidateQueries() });
   useWindowEvent("beforeunload", (event) => {
-    if (sending || arrived.length > 0 || start.isPending) event.preventDefault();
+    if (start.isPending) event.preventDefault();
   });
 
   const side = (
@@ -83,6 +87,7 @@ export function AddScenesPage({ project, status }: Standing) {
       actions={first && <Aside>Step 2 of 2</Aside>}
     >
       <Form
+        deliberate
         onSubmit={(fields) =>
           start.mutate(fields, { onSuccess: (next) => next !== null && navigate(pathIn(project, next)) })
         }
@@ -95,11 +100,12 @@ export function AddScenesPage({ project, status }: Standing) {
         />
         {first && (
           <>
-            <Divider />
+            <Divider label="Evaluation, which measures F1" labelPosition="left" my={-6} />
             <EvaluationFields
               project={project}
               ticked={[...added, ...plan.scenes].filter(({ heldOut }) => heldOut).length}
             />
+            <Divider label="Budget" labelPosition="left" my={-6} />
             <BudgetFields budget={status.budget} />
           </>
         )}

@@ -39,6 +39,7 @@ export function Tiling({ project, scenes, settled, adjustable }: Props) {
     enabled: settled && scenes.length > 0,
     placeholderData: keepPreviousData,
     staleTime: "static",
+    gcTime: 0,
   });
   const estimate = scenes.length > 0 ? query.data : undefined;
   const suggested = estimate?.suggested_resolution;
@@ -81,7 +82,7 @@ export function Tiling({ project, scenes, settled, adjustable }: Props) {
                 >
                   Use {distance(suggested)}
                 </Anchor>
-                , the middle of your scenes', so that all are at one scale.
+                , your scenes' median, for one scale throughout.
               </Aside>
             )}
           </div>
@@ -91,7 +92,11 @@ export function Tiling({ project, scenes, settled, adjustable }: Props) {
         size="md"
         of={{
           Tiles: estimate?.tiles ?? "–",
-          "Tile on the ground": estimate?.tile_metres ? distance(estimate.tile_metres) : "–",
+          "Tile on the ground": estimate?.tile_metres
+            ? distance(estimate.tile_metres)
+            : estimate
+              ? "Unknown"
+              : "–",
           Disk: estimate ? `~${fileSize(estimate.bytes)}` : "–",
           "Time, 2 cores": estimate ? `~${duration(estimate.seconds)}` : "–",
         }}

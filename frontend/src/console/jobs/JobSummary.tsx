@@ -47,7 +47,7 @@ export function JobName({ job }: { job: Job }) {
       <Text span inherit fw={600}>
         {JOB_KINDS[job.kind]}
       </Text>{" "}
-      {job.subject}
+      · {job.subject}
     </>
   );
 }

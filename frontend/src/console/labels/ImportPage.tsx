@@ -38,7 +38,7 @@ async function categoriesIn(file: File): Promise<string[]> {
 }
 
 export function ImportPage({ project, status }: Standing) {
-  const { uploads, sending, arrived } = useUploads(project.id, inspect);
+  const { uploads, sending, arrived } = useUploads(project, "labels", inspect);
   const pages = useSlices(arrived, 8);
   const [job, setJob] = useState<Job>();
   const cocoFiles = arrived.filter(({ coco }) => coco).length;

@@ -92,6 +92,20 @@ function Curve({ models, cost, target }: { models: Model[]; cost: Cost; target: 
         activeDot={false}
         isAnimationActive={false}
       />
+      {models.length === 1 &&
+        models.map(({ id, f1_low, f1_high, [cost]: x }) => (
+          // One point makes no band.
+          <ReferenceLine
+            key={id}
+            segment={[
+              { x, y: f1_low ?? 0 },
+              { x, y: f1_high ?? 0 },
+            ]}
+            stroke={LINE.stroke}
+            strokeOpacity={0.2}
+            strokeWidth={12}
+          />
+        ))}
       <Line {...LINE} dataKey="f1" dot={{ r: 3, fill: LINE.stroke }} />
       {target !== null && (
         <ReferenceLine

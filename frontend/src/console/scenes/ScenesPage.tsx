@@ -1,4 +1,4 @@
-import { Badge, Text, TextInput } from "@mantine/core";
+import { Badge, Group, Image, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { api } from "@/api/client";
@@ -47,6 +47,9 @@ export function ScenesPage({ project, status }: Standing) {
       />
       {role.menu}
       {state.menu}
+      <PageButton project={project} to="/label/scenes">
+        Browse
+      </PageButton>
       {admin && (
         <PageButton project={project} to="/scenes/add" look={MAIN}>
           Add scenes
@@ -100,11 +103,14 @@ interface Props {
 }
 
 function Name({ project, scene }: Props) {
-  if (scene.state === "ready") {
+  if (scene.thumbnail) {
     return (
-      <PageLink project={project} to={`/label/scenes/${scene.id}`}>
-        {scene.name}
-      </PageLink>
+      <Group gap="sm" wrap="nowrap">
+        <Image src={scene.thumbnail} alt="" w={36} h={36} radius="sm" loading="lazy" />
+        <PageLink project={project} to={`/label/scenes/${scene.id}`} miw={0}>
+          {scene.name}
+        </PageLink>
+      </Group>
     );
   }
   return (

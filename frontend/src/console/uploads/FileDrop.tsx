@@ -34,7 +34,7 @@ export function FileDrop<Result>({ uploads, disabled, children }: Props<Result>)
       <DropTarget onDrop={disabled ? undefined : uploads.add}>
         <Stack align="center" ta="center" gap="xs" py={transfers.length > 0 ? 0 : 64}>
           {transfers.length === 0 && <Upload size={28} color="var(--chart-line)" />}
-          <Aside maw={520}>{children}</Aside>
+          <Aside maw={620}>{children}</Aside>
           <Group gap="xs">
             <Chooser add={uploads.add} disabled={disabled} />
             <Chooser add={uploads.add} disabled={disabled} folder />

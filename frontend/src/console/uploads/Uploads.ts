@@ -1,8 +1,9 @@
-import { useEffect, useState } from "react";
 import { describeFailure, isRefusal } from "@/api/ApiError";
+import type { Project } from "@/api/types";
 import { Store, useStore } from "@/state/Store";
 import type { Picked } from "./DropTarget";
 import { sendFile } from "./sendFile";
+import { useKept } from "./useKept";
 
 const AT_ONCE = 3;
 
@@ -25,6 +26,9 @@ export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
     private readonly inspect: Inspect<Result>,
   ) {
     super({ transfers: [] });
+    addEventListener("beforeunload", (event) => {
+      if (this.state.transfers.some(({ cause }) => !cause)) event.preventDefault();
+    });
   }
 
   add = (picked: Picked[]): void => {
@@ -79,10 +83,9 @@ export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
   }
 }
 
-export function useUploads<Result>(projectId: number, inspect: Inspect<Result>) {
-  const [uploads] = useState(() => new Uploads(projectId, inspect));
+export function useUploads<Result>(project: Project, purpose: string, inspect: Inspect<Result>) {
+  const uploads = useKept(project, purpose, () => new Uploads(project.id, inspect));
   const { transfers } = useStore(uploads);
-  useEffect(() => () => uploads.remove(() => true), [uploads]);
   const sending = transfers.some(({ state }) => state === "waiting" || state === "sending");
   const arrived = transfers.flatMap(({ path, result }) => (result ? { ...result, path } : []));
   return { uploads, sending, arrived };

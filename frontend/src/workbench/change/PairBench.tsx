@@ -39,7 +39,14 @@ export function PairBench({
     upcoming,
     display,
   } = bench;
-  const { viewer, ...imagery } = useViewer({ dates: 2, margin: MARGIN, display, shown: view, upcoming });
+  const { viewer, ...imagery } = useViewer({
+    dates: 2,
+    margin: MARGIN,
+    tileSize: bench.project.tile_size,
+    display,
+    shown: view,
+    upcoming,
+  });
   const [divider, setDivider] = useState(0.5);
   const flicker = useFlicker(comparison === "flicker" && view !== undefined);
   const before = { beside: undefined, swipe: divider, flicker: flicker.showsBefore ? 1 : 0 }[comparison];

@@ -22,19 +22,29 @@ export interface Subject {
   tile?: Box;
 }
 
+export interface Framing {
+  dates: number;
+  /** The ground shown on each side of the subject, as a share of its size. */
+  margin: number;
+  /** A tile that the scene's edge has cut short is shown at the scale of a whole one. */
+  tileSize: number;
+}
+
 interface State {
   /** The key of the subject that is on screen with its imagery. No other may be answered. */
   painted: string | null;
   failing: boolean;
 }
 
-export const IMAGERY_CLASS = "imagery";
-
 const FAR_AWAY = 1e6;
 const PROJECTION = new Projection({ code: "scene", units: "pixels" });
 
-export function keyOfSubject({ scene, tile }: Subject): string {
-  return [scene.images, tile?.x, tile?.y].join();
+export function keyOfSubject(subject: Subject): string {
+  return [groundOf(subject), subject.scene.images].join();
+}
+
+function groundOf({ scene, tile }: Subject): string {
+  return [scene.id, tile?.x, tile?.y].join();
 }
 
 /** The pointer and the zoom, apart from the viewer's state because they change at every movement. */
@@ -56,13 +66,9 @@ export class Viewer extends Store<State> {
   private subject: Subject | undefined;
   private images = "";
 
-  /** `margin` is the ground shown on each side of the subject, as a share of its size. */
-  constructor(
-    dates: number,
-    private readonly margin: number,
-  ) {
+  constructor(private readonly framing: Framing) {
     super({ painted: null, failing: false });
-    this.panes = Array.from({ length: dates }, () => this.makePane());
+    this.panes = Array.from({ length: framing.dates }, () => this.makePane());
     this.map.on("change:size", () => this.fit());
     this.view.on("change:resolution", () => this.gauge.update({ resolution: this.resolution }));
   }
@@ -87,11 +93,8 @@ export class Viewer extends Store<State> {
     this.update({ painted: null, failing: false });
     if (!subject) return;
     this.showImages(subject.scene);
-    const onlyBandsDiffer =
-      earlier &&
-      keyOfSubject({ ...subject, scene: earlier.scene }) === keyOfSubject(earlier) &&
-      earlier.scene.id === subject.scene.id;
-    if (!onlyBandsDiffer) {
+    // Other bands of the same ground leave the view where it is.
+    if (!earlier || groundOf(earlier) !== groundOf(subject)) {
       this.showBoundary(subject.tile);
       this.fit();
     }
@@ -126,7 +129,7 @@ export class Viewer extends Store<State> {
   }
 
   private makePane() {
-    const imagery = new TileLayer({ className: IMAGERY_CLASS });
+    const imagery = new TileLayer({ className: "imagery" });
     const map = new OlMap({
       view: this.view,
       layers: [imagery, boundaryLayer(this.boundary)],
@@ -146,13 +149,12 @@ export class Viewer extends Store<State> {
   private frame({ scene, tile }: Subject) {
     const [width = 100, height = 100] = (this.map.getSize() ?? []).map((length) => Math.max(length, 100));
     const box = tile ?? { ...scene, x: 0, y: 0 };
-    // A sliver at the scene's edge is framed as a square, or it would fill the screen with a few pixels.
     const fitting = tile
-      ? Math.max(box.width, box.height) / Math.min(width, height)
+      ? this.framing.tileSize / Math.min(width, height)
       : Math.max(box.width / width, box.height / height);
     return {
       center: getCenter(extentOf(box)),
-      resolution: fitting * (1 + 2 * this.margin),
+      resolution: fitting * (1 + 2 * this.framing.margin),
       size: [width, height],
     };
   }

@@ -1,19 +1,17 @@
 import { useEffect, useLayoutEffect, useState } from "react";
 import { useStore } from "@/state/Store";
 import type { Display } from "./display";
-import { keyOfSubject, type Subject, Viewer } from "./Viewer";
+import { type Framing, keyOfSubject, type Subject, Viewer } from "./Viewer";
 
-interface Options {
-  dates: number;
-  margin: number;
+interface Options extends Framing {
   display: Display;
   shown: Subject | undefined;
   upcoming?: Subject[];
 }
 
 /** Keeps a viewer on a subject, in the chosen bands, and then prefetches those to come. */
-export function useViewer({ dates, margin, display, shown, upcoming = [] }: Options) {
-  const [viewer] = useState(() => new Viewer(dates, margin));
+export function useViewer({ display, shown, upcoming = [], ...framing }: Options) {
+  const [viewer] = useState(() => new Viewer(framing));
   const { painted, failing } = useStore(viewer);
   const inBands = ({ scene, tile }: Subject) => ({ scene: display.inBands(scene), tile });
   const subject = shown && inBands(shown);

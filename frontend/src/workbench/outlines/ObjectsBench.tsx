@@ -29,22 +29,27 @@ export function ObjectsBench(props: BenchProps) {
     upcoming,
     display,
   } = bench;
-  const { viewer, ...imagery } = useViewer({ dates: 1, margin: MARGIN, display, shown: view, upcoming });
+  const { viewer, ...imagery } = useViewer({
+    dates: 1,
+    margin: MARGIN,
+    tileSize: bench.project.tile_size,
+    display,
+    shown: view,
+    upcoming,
+  });
   const outlining = useOutlining(bench, viewer);
 
   const tools = toolActions(outlining);
   const drawing = drawingActions(outlining);
   const object = useObjectActions(outlining, bench, viewer);
   const controls = { outlining, actions: { ...tools, ...drawing, ...object } };
-  const classKeys = classes
-    .slice(0, DIGITS)
-    .map(
-      (name, index): Action => ({
-        label: name,
-        keys: [String(index + 1)],
-        run: () => outlining.chooseClass(name),
-      }),
-    );
+  const classKeys = classes.slice(0, DIGITS).map(
+    (name, index): Action => ({
+      label: name,
+      keys: [String(index + 1)],
+      run: () => outlining.chooseClass(name),
+    }),
+  );
   return (
     <BenchFrame
       bench={bench}

@@ -52,6 +52,7 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
   const { viewer, ready } = useViewer({
     dates: scene.dates.length,
     margin: MARGIN,
+    tileSize: project.tile_size,
     display,
     shown: { scene },
   });

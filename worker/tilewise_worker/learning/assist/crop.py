@@ -15,7 +15,6 @@ Points = NDArray[np.float64]
 """(points, 2): x and y. A box is its top-left and bottom-right corners."""
 
 MIN_SIDE = 32
-MAX_SIDE = 4096
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Crop:
 
     @classmethod
     def around(cls, points: Points, side: float) -> Self:
-        whole = round(min(max(side, MIN_SIDE), MAX_SIDE))
+        whole = round(max(side, MIN_SIDE))
         x, y = np.round(points.mean(axis=0) - whole / 2).astype(int).tolist()
         return cls(x, y, whole)
 
@@ -37,12 +36,18 @@ class Crop:
         return (points - (self.x, self.y)) / self.side
 
     def read(self, imagery: Imagery, size: int) -> Tensor:
-        """(3, size, size) from 0 to 255. Beyond the scene, its edge is repeated."""
+        """(3, size, size) from 0 to 255. Beyond the scene it is the median colour."""
         left, top, right, bottom = self.in_scene(imagery)
-        pixels = torch.tensor(imagery.read(left, top, right - left, bottom - top)[-1:])
-        margins = (left - self.x, self.x + self.side - right, top - self.y, self.y + self.side - bottom)
-        square = functional.pad(pixels, margins, mode="replicate")
-        return functional.interpolate(square, size, mode="bicubic", antialias=True)[0].float()
+        pixels = torch.tensor(imagery.read(left, top, right - left, bottom - top)[-1])
+        square = pixels[:, ::4, ::4].flatten(1).median(dim=1).values[:, None, None].repeat(1, self.side, self.side)
+        square[:, top - self.y : bottom - self.y, left - self.x : right - self.x] = pixels
+        return functional.interpolate(square[None], size, mode="bicubic", antialias=True)[0].float()
+
+    def covered(self, imagery: Imagery, size: int) -> NDArray[np.bool_]:
+        """(size, size): the cells whose centres lie in the scene."""
+        centres = (np.arange(size) + 0.5) * self.side / size
+        across, down = self.x + centres, self.y + centres
+        return np.outer((down >= 0) & (down < imagery.height), (across >= 0) & (across < imagery.width))
 
     def in_scene(self, imagery: Imagery) -> tuple[int, int, int, int]:
         """Left, top, right and bottom of the part that the scene covers."""

@@ -1,0 +1,96 @@
+"""Comparing two dates, one pair at a time or a page at a time."""
+
+from datetime import UTC, datetime
+
+from playwright.sync_api import expect
+
+from tests.browser.workbench.analyst import drag
+from tests.support.imagery import true_answer
+from tests.support.waiting import eventually
+
+BRIGHTENED = 120
+"""What the later date adds to a changed pixel. No earlier pixel is as bright."""
+
+
+def shows(analyst, dates, *places):
+    def date_at(x, pane):
+        return "after" if min(analyst.colour_at(x, 4.5, pane)) > BRIGHTENED else "before"
+
+    eventually(lambda: [date_at(*place) for place in places] == dates.split(), seconds=60)
+
+
+def test_the_dates_are_shown_side_by_side_by_swipe_and_by_flicker(at_work, town):
+    project = town(total=0, scene={"acquired_at": datetime(2025, 7, 5, tzinfo=UTC).isoformat()})
+    changed = project.every("/tiles")[9]
+    analyst = at_work(project, f"/tiles/{changed['id']}", reduced_motion="reduce", locale="en-GB")
+    analyst.ready()
+    analyst.sees("After · 5 Jul 2025")
+    shows(analyst, "before after", (4.5, 0), (4.5, 1))
+
+    analyst.press("w")
+    across = [(x, 0) for x in (1.5, 5.5, 10.5)]
+    shows(analyst, "before before after", *across)
+    drag(analyst.page, [analyst.on_screen(8, 12), analyst.on_screen(3, 12)])
+    shows(analyst, "before after after", *across)
+    analyst.press(*"]" * 6)
+    shows(analyst, "before before before", *across)
+
+    analyst.press("k", "Space")
+    shows(analyst, "after after after", *across)
+    analyst.press("p")
+    shows(analyst, "before", across[0])
+    shows(analyst, "after", across[0])
+
+
+def test_a_held_key_answers_one_tile(at_work, town):
+    analyst = at_work(town())
+    first = analyst.ready()
+    analyst.page.keyboard.down("c")
+    expect(analyst.stage).not_to_have_attribute("data-tiles", str(*first))
+    second = analyst.ready()
+    analyst.page.keyboard.down("c")
+    analyst.page.keyboard.up("c")
+    analyst.saved()
+
+    assert (analyst.ready(), len(analyst.labels())) == (second, 1)
+
+
+def test_a_page_of_the_grid_survives_a_reload_and_is_submitted_and_corrected(at_work, town):
+    analyst = at_work(town())
+    analyst.ready()
+    analyst.leave_by("g")
+    page_of_tiles = analyst.ready()
+    cells = analyst.stage.get_by_role("button")
+    given = {number: true_answer(analyst.project.get(f"/tiles/{number}")["tile"]) for number in page_of_tiles}
+    for place, answer in enumerate(given.values()):
+        if answer == "changed":
+            cells.nth(place).click()
+    analyst.page.reload()
+    assert analyst.ready() == page_of_tiles
+    analyst.press("ArrowDown", "ArrowRight", "s", "4")
+    given[page_of_tiles[4]] = "skipped"
+    analyst.submit()
+
+    assert (len(given), set(given.values())) == (12, {"changed", "unchanged", "skipped"})
+    assert {label["tile_id"]: label["answer"] for label in analyst.labels()} == given
+    following = analyst.ready()
+    assert len(set(following) - set(given)) == 12
+
+    analyst.leave_by(",")
+    assert analyst.ready() == page_of_tiles
+    analyst.press("ArrowUp", "ArrowLeft", "ArrowLeft", "Space")
+    analyst.submit()
+    [correction] = analyst.labels()[12:]
+    assert (correction["tile_id"], correction["revision"]) == (page_of_tiles[0], 2)
+    assert {correction["answer"], given[page_of_tiles[0]]} == {"changed", "unchanged"}
+    assert analyst.ready() == following
+
+
+def test_an_empty_queue_explains_itself_and_resumes(at_work, town):
+    analyst = at_work(town(total=0))
+    analyst.sees("The budget is spent")
+    analyst.project.set_budget(50, 50)
+    analyst.ready()
+    analyst.submit("u")
+
+    expect(analyst.page.get_by_test_id("round")).to_have_text("Round 11 of 50")
