@@ -29,7 +29,7 @@ def test_contrast_gamma_and_bands_change_the_picture(outliner):
     turns(outliner, [255 * (value / 255) ** 0.5 for value in BRIGHT])
     outliner.press("0", "d")
     for channel in ("Red", "Green"):
-        outliner.page.get_by_label(channel).select_option("Band 3")
+        outliner.page.get_by_label(channel, exact=True).select_option("Band 3")
     eventually(lambda: len(set(outliner.colour_at(16, 18))) == 1)
 
 
@@ -48,7 +48,9 @@ def test_the_scale_and_the_coordinates_are_those_of_the_ground(at_work, field):
     analyst = at_work(project, f"/tiles/{project.every('/tiles')[4]['id']}")
     analyst.ready()
     analyst.hover(10.5, 20.5)
-    [lon], [lat] = transform(utm()["crs"], "EPSG:4326", [500_000 + 2 * (TILE + 10.5)], [5_000_000 - 2 * (TILE + 20.5)])
+    [lon], [lat] = transform(
+        utm()["crs"], "EPSG:4326", [500_000 + 2 * (TILE + 10.5)], [5_000_000 - 2 * (TILE + 20.5)]
+    )
 
     readout = analyst.page.get_by_test_id("coordinates")
     expect(readout).to_contain_text("x 74, y 84")
@@ -75,7 +77,7 @@ def test_the_page_for_objects_is_accessible_and_shows_text_as_text(at_work, fiel
     assert serious_violations(analyst.page) == []
 
     on_buttons = analyst.page.locator("[aria-keyshortcuts]:not([aria-keyshortcuts='?'])")
-    names = [button.get_attribute("aria-label") for button in on_buttons.all()]
+    names = on_buttons.evaluate_all("all => all.map(one => one.ariaLabel ?? one.innerText.split('\\n')[0])")
     analyst.press("d", "?")
     keys = analyst.page.get_by_role("dialog", name="Keys")
     expect(keys).to_have_css("opacity", "1")

@@ -11,9 +11,8 @@ export function ActionButton({ action, ...props }: { action: Action } & ButtonPr
       justify="space-between"
       fw={500}
       px="sm"
-      rightSection={<KeyCap name={action.keys[0]} />}
+      rightSection={<KeyCap name={action.keys[0]} aria-hidden />}
       styles={{ label: { flex: 1 } }}
-      aria-label={action.label}
       aria-keyshortcuts={action.keys[0]}
       disabled={action.disabled}
       // The second half of a double click would answer the next tile.

@@ -1,3 +1,4 @@
+import type { AriaAttributes } from "react";
 import classes from "./KeyCap.module.css";
 
 const SYMBOLS = {
@@ -10,7 +11,11 @@ const SYMBOLS = {
   ...(navigator.platform.startsWith("Mac") && { "Ctrl+": "⌘" }),
 };
 
-export function KeyCap({ name }: { name: string }) {
+export function KeyCap({ name, ...aria }: { name: string } & AriaAttributes) {
   const spelled = Object.entries(SYMBOLS).reduce((text, [word, symbol]) => text.replace(word, symbol), name);
-  return <kbd className={classes.cap}>{spelled}</kbd>;
+  return (
+    <kbd className={classes.cap} {...aria}>
+      {spelled}
+    </kbd>
+  );
 }
