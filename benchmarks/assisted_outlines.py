@@ -35,7 +35,6 @@ BOX_SLACK = (-0.05, 0.12)
 
 @dataclass(frozen=True)
 class Trial:
-    scene: str
     imagery: Imagery
     truth: ObjectMask
     gestures: dict[str, Any]
@@ -71,13 +70,14 @@ def trials(data: Path, class_name: str, store: SceneStore, *, pool: bool, per_sc
         for index in rng.permutation(len(outlines))[:per_scene]:
             truth = object_mask(0, outlines[index][1])
             if area(truth):
-                yield Trial(name, scene.imagery, truth, {"point": click(truth, rng), "box": drag(truth, rng)})
+                yield Trial(scene.imagery, truth, {"point": click(truth, rng), "box": drag(truth, rng)})
 
 
 def measure(outliner: Outliner, trial: Trial, gesture: str) -> tuple[float, float, float]:
     """IoU, then CPU and wall milliseconds."""
+    outline = outliner.in_box if gesture == "box" else outliner.at_point
     cpu, wall = time.process_time(), time.perf_counter()
-    found = outliner.outline(trial.imagery, key=trial.scene, **{gesture: trial.gestures[gesture]})
+    found = outline(trial.imagery, list(trial.gestures[gesture]))
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
     return iou(trial.truth, found) if found else 0.0, 1000 * cpu, 1000 * wall
 

@@ -29,5 +29,4 @@ def ask(broker: Broker, *, project: Project, scene: Scene, prompt: PromptIn) -> 
 
 def warm(broker: Broker, *, project: Project, tile: Tile) -> None:
     if project.kind == "objects":
-        window = [tile.x, tile.y, tile.width, tile.height]
-        broker.tell("interactive", WARM_TASK, tile.scene_id, window, seconds=ANSWER_SECONDS)
+        broker.tell("interactive", WARM_TASK, seconds=ANSWER_SECONDS)

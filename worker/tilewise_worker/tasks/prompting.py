@@ -22,21 +22,23 @@ class Prompter:
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    def outline(self, scene_id: int, prompt: dict[str, list[float] | None]) -> dict[str, Any]:
-        imagery, key = self._imagery(scene_id)
-        gesture: dict[str, Any] = {name: tuple(place) for name, place in prompt.items() if place}
+    def outline(self, scene_id: int, prompt: dict[str, list[float]]) -> dict[str, Any]:
+        with self._service.database.reading() as db:
+            scene = db.get_one(Scene, scene_id)
+        imagery = SceneReader(raster_paths(self._service.files, scene), scene.raster)
         try:
-            mask = self._outliner.outline(imagery, key=key, **gesture)
+            if prompt["box"]:
+                mask = self._outliner.in_box(imagery, prompt["box"])
+            else:
+                mask = self._outliner.at_point(imagery, prompt["point"])
         except LearningError as error:
             return {"failure": str(error)}
         outline = outline_of(mask) if mask else MultiPolygon()
         return PromptOut.model_validate({"outline": None if outline.is_empty else outline}).model_dump()
 
-    def warm(self, scene_id: int, window: list[int]) -> None:
-        imagery, key = self._imagery(scene_id)
-        x, y, width, height = window
+    def warm(self) -> None:
         with suppress(LearningError):  # the first prompt will say what is wrong
-            self._outliner.warm(imagery, key=key, window=(x, y, width, height))
+            _ = self._outliner
 
     @cached_property
     def _outliner(self) -> "Outliner":
@@ -44,8 +46,3 @@ class Prompter:
         from tilewise_worker.learning.assist.outliner import Outliner
 
         return Outliner(weights_folder=self._service.settings.weights, device=self._service.settings.device)
-
-    def _imagery(self, scene_id: int) -> tuple[SceneReader, str]:
-        with self._service.database.reading() as db:
-            scene = db.get_one(Scene, scene_id)
-        return SceneReader(raster_paths(self._service.files, scene), scene.raster), scene.key

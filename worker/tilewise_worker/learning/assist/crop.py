@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from tilewise_worker.learning.interface import Imagery
+from tilewise_worker.learning.interface import Imagery, ObjectMask
 
 Points = NDArray[np.float64]
 """(points, 2): x and y. A box is its top-left and bottom-right corners."""
 
-MIN_SIDE = 32
+MIN_SIDE = 48
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,14 @@ class Crop:
         """(3, size, size) from 0 to 255. Beyond the scene it is the median colour."""
         left, top, right, bottom = self.in_scene(imagery)
         pixels = torch.tensor(imagery.read(left, top, right - left, bottom - top)[-1])
-        square = pixels[:, ::4, ::4].flatten(1).median(dim=1).values[:, None, None].repeat(1, self.side, self.side)
+        median = pixels[:, ::4, ::4].flatten(1).median(dim=1).values
+        square = median[:, None, None].repeat(1, self.side, self.side)
         square[:, top - self.y : bottom - self.y, left - self.x : right - self.x] = pixels
         return functional.interpolate(square[None], size, mode="bicubic", antialias=True)[0].float()
 
-    def covered(self, imagery: Imagery, size: int) -> NDArray[np.bool_]:
-        """(size, size): the cells whose centres lie in the scene."""
-        centres = (np.arange(size) + 0.5) * self.side / size
-        across, down = self.x + centres, self.y + centres
-        return np.outer((down >= 0) & (down < imagery.height), (across >= 0) & (across < imagery.width))
+    def surrounds(self, mask: ObjectMask) -> bool:
+        height, width = mask.pixels.shape
+        return 0 < mask.x - self.x < self.side - width and 0 < mask.y - self.y < self.side - height
 
     def in_scene(self, imagery: Imagery) -> tuple[int, int, int, int]:
         """Left, top, right and bottom of the part that the scene covers."""

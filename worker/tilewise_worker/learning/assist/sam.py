@@ -67,7 +67,8 @@ class Sam:
             if index in backbone.stage_ends:
                 stages.append(patches.permute(0, 3, 1, 2))
         coarsest, coarse, fine, finest = (
-            convolve(stage) for convolve, stage in zip(network.vision_encoder.neck.convs, stages[::-1], strict=True)
+            convolve(stage)
+            for convolve, stage in zip(network.vision_encoder.neck.convs, stages[::-1], strict=True)
         )
         features = coarse.float() + functional.interpolate(coarsest.float(), scale_factor=2)
         details = [decoder.conv_s0(finest).float(), decoder.conv_s1(fine).float()]
@@ -75,7 +76,7 @@ class Sam:
 
     @torch.inference_mode()
     def decode(self, encoding: Encoding, points: Points, roles: Sequence[Role]) -> tuple[Tensor, list[float]]:
-        """Three readings of a prompt, as (3, size / 4, size / 4) logits, and the IoU that SAM expects of each.
+        """Three readings of a prompt, as (3, size / 4, size / 4) logits, and the IoU expected of each.
 
         Points are shares of the input's side.
         """
