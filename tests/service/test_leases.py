@@ -104,7 +104,7 @@ def test_an_idle_analyst_gets_a_prefetched_tile_but_not_one_on_screen(staffed):
 
     assert ids(idle.leased_tiles()) == [on_screen[2]["tile"]["id"]]
     assert third.post("/leases", {"count": 1})["waiting"]["state"] == "all_leased"
-    assert "still be stored" in eager.refusal(404, "POST", f"/leases/{on_screen[2]['id']}/renew")
+    assert eager.post(f"/leases/{on_screen[2]['id']}/renew") == {"held": False}
 
 
 def test_input_renews_a_lease_and_asking_again_does_not(ready_project):
@@ -112,7 +112,7 @@ def test_input_renews_a_lease_and_asking_again_does_not(ready_project):
     (lease,) = project.lease()
     assert project.lease() == [lease]
 
-    project.post(f"/leases/{lease['id']}/renew")
+    assert project.post(f"/leases/{lease['id']}/renew") == {"held": True}
     assert project.lease()[0]["expires_at"] > lease["expires_at"]
 
 

@@ -2,7 +2,7 @@ from fastapi import APIRouter
 
 from tilewise.api.access import AsAnalyst, PathId
 from tilewise.loop import leasing
-from tilewise.loop.schemas import LeaseIn, QueueOut
+from tilewise.loop.schemas import LeaseIn, QueueOut, RenewalOut
 
 router = APIRouter(prefix="/projects/{project_id}/leases", tags=["labelling"])
 
@@ -22,12 +22,16 @@ def lease_tiles(access: AsAnalyst, request: LeaseIn) -> QueueOut:
         )
 
 
-@router.post("/{lease_id}/renew", status_code=204)
-def renew_lease(access: AsAnalyst, lease_id: PathId) -> None:
+@router.post("/{lease_id}/renew")
+def renew_lease(access: AsAnalyst, lease_id: PathId) -> RenewalOut:
     """Call it on the analyst's input, so that an open tab alone holds nothing."""
     lifetime = access.service.settings.lease_lifetime
     with access.locked() as (db, project):
-        leasing.renew(db, project=project, user_id=access.user_id, lease_id=lease_id, lifetime=lifetime)
+        return RenewalOut(
+            held=leasing.renew(
+                db, project=project, user_id=access.user_id, lease_id=lease_id, lifetime=lifetime
+            )
+        )
 
 
 @router.delete("", status_code=204)

@@ -7,7 +7,6 @@ from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from tilewise.database import now
-from tilewise.errors import NotFoundError
 from tilewise.imagery import pictures
 from tilewise.imagery.schemas import TileOut
 from tilewise.imagery.tables import Scene, Tile
@@ -65,13 +64,14 @@ def top_up(
     )
 
 
-def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetime: timedelta) -> None:
-    """The analyst is at work on this tile, so it can no longer go to another."""
+def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetime: timedelta) -> bool:
+    """The analyst is at work on this tile, so it can no longer go to another. False if it is too late."""
     lease = db.scalar(_held_by(project, user_id).where(Lease.id == lease_id, Lease.expires_at >= now()))
     if lease is None:
-        raise NotFoundError(f"Lease {lease_id} has ended. A label for its tile will still be stored.")
+        return False
     lease.prefetched = False
     extend(db, project=project, user_id=user_id, lifetime=lifetime)
+    return True
 
 
 def extend(db: Session, *, project: Project, user_id: int, lifetime: timedelta) -> None:

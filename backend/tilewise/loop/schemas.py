@@ -50,6 +50,10 @@ class QueueOut(Output):
     waiting: Waiting | None = Field(description="Why there is no tile, when there is none.")
 
 
+class RenewalOut(Output):
+    held: bool = Field(description="False if the lease had ended. A label for its tile will still be stored.")
+
+
 class SubmissionOut(Output):
     label: LabelOut
     queue: QueueOut | None = Field(description="If leases were asked for.")

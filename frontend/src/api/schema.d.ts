@@ -1922,6 +1922,14 @@ export interface components {
             /** Notes */
             notes: string[];
         };
+        /** RenewalOut */
+        RenewalOut: {
+            /**
+             * Held
+             * @description False if the lease had ended. A label for its tile will still be stored.
+             */
+            held: boolean;
+        };
         /** ReportOut */
         ReportOut: {
             /** Model Id */
@@ -3688,11 +3696,13 @@ export interface operations {
         requestBody?: never;
         responses: {
             /** @description Successful Response */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["RenewalOut"];
+                };
             };
             /** @description Refused, with the cause. */
             "4XX": {

@@ -19,7 +19,7 @@ const wait = (milliseconds = 0) => vi.advanceTimersByTimeAsync(milliseconds);
 async function open(first: Queue, storage = memoryStorage(), pageSize = 1) {
   const leases = {
     take: vi.fn(async () => first),
-    renew: vi.fn(async () => {}),
+    renew: vi.fn(async () => ({ held: true })),
     release: vi.fn(async () => {}),
   };
   const inFlight: { resolve(receipt: Receipt): void; reject(error: Error): void }[] = [];
@@ -167,6 +167,16 @@ test("only input renews a lease", async () => {
   await wait(2000);
   queue.noteInput();
   expect(leases.renew).toHaveBeenCalledOnce();
+});
+
+test("a lease that ended during a break is taken again at the next input", async () => {
+  const { queue, leases, current } = await open(queueOf(one));
+  await wait(600_000);
+  leases.renew.mockResolvedValue({ held: false });
+  leases.take.mockResolvedValue(queueOf({ ...one, id: 999 }));
+  queue.noteInput();
+  await wait();
+  expect(current().id).toBe(999);
 });
 
 test("a break does not count as time on the tile", async () => {

@@ -7,7 +7,7 @@ import { type Desk, including } from "./Desk";
 
 export interface LeaseApi {
   take(count: number, active: number): Promise<Queue>;
-  renew(lease: Lease): Promise<unknown>;
+  renew(lease: Lease): Promise<{ held: boolean }>;
   release(): Promise<unknown>;
 }
 
@@ -114,7 +114,11 @@ export class TileQueue extends Store<State> implements Recipient {
     this.begun = true;
     if (Date.now() - this.renewedAt < RENEW_MS) return;
     this.renewedAt = Date.now();
-    this.leases.renew(first).catch(() => {}); // the label is stored even if the lease is gone
+    this.leases.renew(first).then(
+      // After a long break, the tile is leased again if nobody has taken it.
+      ({ held }) => held || this.isAnswered(first) || this.refresh(),
+      () => {}, // the label is stored even if the lease is gone
+    );
   }
 
   /** After labels went into the outbox, from the queue or from a visit. */

@@ -11,9 +11,11 @@ function leaseApi(projectId: number): LeaseApi {
     take: (count, active) =>
       bodyOf(api.POST("/api/v1/projects/{project_id}/leases", { ...project, body: { count, active } })),
     renew: (lease) =>
-      api.POST("/api/v1/projects/{project_id}/leases/{lease_id}/renew", {
-        params: { path: { project_id: projectId, lease_id: lease.id } },
-      }),
+      bodyOf(
+        api.POST("/api/v1/projects/{project_id}/leases/{lease_id}/renew", {
+          params: { path: { project_id: projectId, lease_id: lease.id } },
+        }),
+      ),
     release: () => api.DELETE("/api/v1/projects/{project_id}/leases", { ...project, keepalive: true }),
   };
 }
