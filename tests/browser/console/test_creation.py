@@ -116,7 +116,7 @@ def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
     press(page, "Leave the refused out")
     press(page, "Start the project")
 
-    expect(card(page, "Label files")).to_be_visible()
+    expect(card(page, "What to import").get_by_label("Tiles")).to_have_value("evaluation")
     assert (sent["name"], len(sent["uploads"])) == ("autumn", 2)
     assert [scene["name"] for scene in project.every("/scenes")] == ["autumn", "mine_2024", "port"]
     tiles = project.get("/status")["tiles"]

@@ -107,7 +107,10 @@ def test_an_import_maps_categories_and_lists_its_problems_and_exports_again(visi
     follow(page, "Import")
 
     choose_files(page, tmp_path / "labels.json")
+    warning = page.get_by_text("No category is imported as a class")
+    expect(warning).to_be_visible()
     enter(page, {"airplane": "Import as aircraft"})
+    expect(warning).to_be_hidden()
     press(page, "Import the labels")
     expect(card(page, "Result")).to_contain_text("lost.tif: No ingested scene has this name.")
     expect(card(page, "Result")).to_contain_text("bridge: 1 annotation")
@@ -135,7 +138,7 @@ def test_a_failed_job_names_its_cause_and_is_retried_and_cancelled(visit, admin,
     follow(card(page, "State"), "See why")
     expect(row(page, "cut.tif")).to_contain_text("truncated or damaged")
     follow(page, "Jobs")
-    expect(row(page, "Ingest cut.tif")).to_contain_text(job["error"])
+    expect(row(page, "Ingest · cut.tif")).to_contain_text(job["error"])
 
     worker = deployment.worker("data")
     worker.suspend()  # so that the job stays in the queue

@@ -82,6 +82,7 @@ def test_the_page_for_objects_is_accessible_and_shows_text_as_text(at_work, fiel
     keys = analyst.page.get_by_role("dialog", name="Keys")
     expect(keys).to_have_css("opacity", "1")
     assert len(names) > 20
+    assert keys.evaluate("list => list.scrollHeight <= list.clientHeight"), "The list needs scrolling."
     assert [name for name in names if name not in keys.inner_text()] == []
     assert serious_violations(analyst.page) == []
 

@@ -73,7 +73,7 @@ export function AddScenesPage({ project, status }: Standing) {
     const wanted = evaluationIn(fields);
     if (wanted.percent || wanted.sample || wanted.willImport)
       await prepareEvaluation(project, wanted, setStage);
-    return wanted.willImport ? "/labels/import" : "";
+    return wanted.willImport ? "/labels/import?only=evaluation" : "";
   }
 
   const start = useMutation({ mutationFn: begin, onSuccess: () => client.invalidateQueries() });

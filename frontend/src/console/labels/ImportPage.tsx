@@ -1,5 +1,6 @@
-import { Button } from "@mantine/core";
+import { Button, SimpleGrid } from "@mantine/core";
 import { useState } from "react";
+import { useSearchParams } from "wouter";
 import { api, inProject } from "@/api/client";
 import type { Job, Project } from "@/api/types";
 import { useChange } from "@/api/useChange";
@@ -41,13 +42,17 @@ export function ImportPage({ project, status }: Standing) {
   const { uploads, sending, arrived } = useUploads(project, "labels", inspect);
   const pages = useSlices(arrived, 8);
   const [job, setJob] = useState<Job>();
+  const [search] = useSearchParams();
+  const [renamed, setRenamed] = useState<Record<string, string>>({});
   const cocoFiles = arrived.filter(({ coco }) => coco).length;
   const mixed = cocoFiles > 0 && cocoFiles < arrived.length;
   const isClass = (category: string) =>
     project.classes.some((name) => name.toLowerCase() === category.toLowerCase());
-  const strangers = [...new Set(arrived.flatMap(({ categories }) => categories))].filter(
-    (name) => !isClass(name),
-  );
+  const categories = [...new Set(arrived.flatMap((file) => file.categories))];
+  const strangers = categories.filter((name) => !isClass(name));
+  const renamings = Object.entries(renamed).filter(([from, to]) => to && strangers.includes(from));
+  const allLeftOut =
+    categories.length > 0 && strangers.length === categories.length && renamings.length === 0;
   const start = useChange((fields: Fields) =>
     api.POST("/api/v1/projects/{project_id}/imports", {
       ...inProject(project.id),
@@ -55,9 +60,7 @@ export function ImportPage({ project, status }: Standing) {
         format: cocoFiles > 0 ? "coco" : "masks",
         uploads: arrived.map(({ id }) => id),
         only: (fields.text("only") || null) as "pool" | "evaluation" | null,
-        categories: Object.fromEntries(
-          strangers.map((name) => [name, fields.text(`category ${name}`)]).filter(([, to]) => to),
-        ),
+        categories: Object.fromEntries(renamings),
       },
     }),
   );
@@ -72,6 +75,7 @@ export function ImportPage({ project, status }: Standing) {
         <Options
           name="only"
           label="Tiles"
+          defaultValue={search.get("only") ?? ""}
           description="Each file is taken as complete: a tile with nothing marked is labelled as such."
           of={{
             "": "All in the matching scenes",
@@ -79,19 +83,11 @@ export function ImportPage({ project, status }: Standing) {
             pool: "Only pool tiles",
           }}
         />
-        {strangers.length > 0 && <Aside>These categories are not classes of the project.</Aside>}
-        {strangers.map((category) => (
-          <Options
-            key={category}
-            name={`category ${category}`}
-            label={category}
-            size="xs"
-            of={Object.fromEntries([
-              ["", "Leave out"],
-              ...project.classes.map((name) => [name, `Import as ${name}`]),
-            ])}
-          />
-        ))}
+        {allLeftOut && (
+          <Aside c="var(--warning-text)">
+            No category is imported as a class, so every tile would be labelled as holding nothing.
+          </Aside>
+        )}
         {mixed && <Aside c="red">These are COCO files and masks. Import one kind at a time.</Aside>}
         {status.scenes.ingesting > 0 && (
           <Aside>Waiting for {counted(status.scenes.ingesting, "scene")} to be ingested.</Aside>
@@ -143,6 +139,25 @@ export function ImportPage({ project, status }: Standing) {
           </Paged>
         )}
       </Card>
+      {strangers.length > 0 && (
+        <Card title="Categories that are not classes of the project">
+          <SimpleGrid cols={{ base: 2, sm: 4 }} verticalSpacing="xs">
+            {strangers.map((category) => (
+              <Options<string>
+                key={category}
+                label={category}
+                size="xs"
+                of={Object.fromEntries([
+                  ["", "Leave out"],
+                  ...project.classes.map((name) => [name, `Import as ${name}`]),
+                ])}
+                value={renamed[category] ?? ""}
+                onChange={(name) => setRenamed({ ...renamed, [category]: name })}
+              />
+            ))}
+          </SimpleGrid>
+        </Card>
+      )}
     </Columns>
   );
 }

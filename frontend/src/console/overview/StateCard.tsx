@@ -69,7 +69,7 @@ function Needs({ project, status }: Standing) {
       )}
       {tiles.evaluation > 0 && budget.evaluation + tiles.sampled === 0 && (
         <Need text="The held-out ground has no labels, so F1 will be unknown.">
-          <PageButton project={project} to="/labels/import">
+          <PageButton project={project} to="/labels/import?only=evaluation">
             Import labels
           </PageButton>
           <SampleDialog project={project} status={status} />

@@ -5,7 +5,7 @@ import { KeyCap } from "./KeyCap";
 
 export function KeyList({ groups }: { groups: ActionGroup[] }) {
   return (
-    <Box style={{ columns: 250, columnGap: 32 }}>
+    <Box style={{ columnWidth: 250, columnGap: 32 }}>
       {groups.map(({ title, actions, gestures = [] }) => (
         <Box key={title} pb="md" style={{ breakInside: "avoid" }}>
           <Title order={3} size="sm" mb={4}>
