@@ -116,7 +116,7 @@ export class TileQueue extends Store<State> implements Recipient {
     this.renewedAt = Date.now();
     this.leases.renew(first).then(
       // After a long break, the tile is leased again if nobody has taken it.
-      ({ held }) => held || this.isAnswered(first) || this.refresh(),
+      ({ held }) => (held || this.isAnswered(first) ? undefined : this.refresh()),
       () => {}, // the label is stored even if the lease is gone
     );
   }
