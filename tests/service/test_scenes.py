@@ -55,6 +55,14 @@ def test_other_bands_can_be_shown(project, tmp_path):
     )
 
 
+def test_dark_colour_is_stretched_on_request(project, tmp_path):
+    project.add_scene(raster(tmp_path, pixels=speckle(3, 64, 64, high=60)))
+    address, whole = view_of(project)["crops"][0], {"x": 0, "y": 0, "width": 64, "height": 64}
+
+    assert picture(project, address, **whole).max() <= 60
+    assert picture(project, address, **whole, stretch=True).max() == 255
+
+
 def test_adding_a_scene_again_changes_nothing_and_a_name_is_not_reused(project, tmp_path):
     first = project.add_scene(raster(tmp_path, "a.tif"))
 

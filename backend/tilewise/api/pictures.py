@@ -8,7 +8,7 @@ from tilewise.imagery import pictures
 from tilewise.imagery.pictures import Length, Position, Window
 from tilewise.imagery.tables import Scene
 from tilewise.projects.lifecycle import get_owned
-from tilewise.raster.display import Bands
+from tilewise.raster.display import Look
 
 router = APIRouter(prefix="/projects/{project_id}/scenes/{scene_id}", tags=["scenes"])
 
@@ -20,20 +20,21 @@ class PngResponse(Response):
         super().__init__(content, status_code, {"Cache-Control": "private, max-age=31536000, immutable"})
 
 
-async def _bands(
+async def _look(
     bands: Annotated[
         str | None,
         Query(pattern=r"^[0-9]{1,2}(,[0-9]{1,2}){2}$", description="Shown as red, green and blue: 4,3,2."),
     ] = None,
-) -> Bands | None:
+    stretch: Annotated[bool, Query(description="Stretch 8-bit colour too, as all else is.")] = False,
+) -> Look:
     if bands is None:
-        return None
+        return Look(stretch=stretch)
     red, green, blue = map(int, bands.split(","))
-    return red, green, blue
+    return Look((red, green, blue), stretch)
 
 
 Index = Annotated[int, Path(ge=0, le=MAX_ID)]
-ChosenBands = Annotated[Bands | None, Depends(_bands)]
+ChosenLook = Annotated[Look, Depends(_look)]
 
 _PNG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/png": {}}}}}
 
@@ -46,12 +47,12 @@ def get_image(
     level: Index,
     column: Index,
     row: Index,
-    bands: ChosenBands,
+    look: ChosenLook,
 ) -> Response:
     """One block of the scene's pyramid. Date 0 is the only one or before; 1 is after."""
     files, scene = access.service.files, _scene(access, scene_id)
     return PngResponse(
-        pictures.block(files, scene, date=date, level=level, column=column, row=row, bands=bands)
+        pictures.block(files, scene, date=date, level=level, column=column, row=row, look=look)
     )
 
 
@@ -64,13 +65,11 @@ def get_crop(
     y: Position,
     width: Length,
     height: Length,
-    bands: ChosenBands,
+    look: ChosenLook,
 ) -> Response:
     """A window in scene pixels, halved until it fits 512 px, and transparent beyond the scene."""
     files, scene = access.service.files, _scene(access, scene_id)
-    return PngResponse(
-        pictures.crop(files, scene, date=date, window=Window(x, y, width, height), bands=bands)
-    )
+    return PngResponse(pictures.crop(files, scene, date=date, window=Window(x, y, width, height), look=look))
 
 
 def _scene(access: AsAnalyst, scene_id: int) -> Scene:

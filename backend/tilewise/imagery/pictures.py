@@ -63,17 +63,15 @@ def block(
     level: int,
     column: int,
     row: int,
-    bands: display.Bands | None,
+    look: display.Look,
 ) -> bytes:
     path = files.path(_raster_key(scene, date))
-    return display.render_block(
-        path, scene.raster, date=date, level=level, column=column, row=row, bands=bands
-    )
+    return display.render_block(path, scene.raster, date=date, level=level, column=column, row=row, look=look)
 
 
-def crop(files: FileStore, scene: Scene, *, date: int, window: Window, bands: display.Bands | None) -> bytes:
+def crop(files: FileStore, scene: Scene, *, date: int, window: Window, look: display.Look) -> bytes:
     path = files.path(_raster_key(scene, date))
-    return display.render_crop(path, scene.raster, date=date, window=window, bands=bands)
+    return display.render_crop(path, scene.raster, date=date, window=window, look=look)
 
 
 def _raster_key(scene: Scene, date: int) -> str:

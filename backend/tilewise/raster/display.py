@@ -3,6 +3,7 @@
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -14,12 +15,23 @@ from tilewise.raster.description import DateDescription, SceneDescription
 from tilewise.raster.reader import read_window
 from tilewise.raster.storage import BLOCK_SIZE, top_level
 
-__all__ = ["BLOCK_SIZE", "Bands", "render_block", "render_crop", "top_level"]
+__all__ = ["BLOCK_SIZE", "Look", "render_block", "render_crop", "top_level"]
 
 Bands = tuple[int, int, int]
 
 CROP_SIZE = 512
 _SAMPLED_LEVELS_BELOW_TOP = 2
+
+
+class Look(NamedTuple):
+    """How an analyst wants a raster shown. By default, as the model sees it."""
+
+    bands: Bands | None = None
+    stretch: bool = False
+    """Stretch 8-bit colour too, which evens out two dates of different exposure."""
+
+
+_USUAL = Look()
 
 
 def render_block(
@@ -30,7 +42,7 @@ def render_block(
     level: int,
     column: int,
     row: int,
-    bands: Bands | None = None,
+    look: Look = _USUAL,
 ) -> bytes:
     """A lossless PNG of BLOCK_SIZE square, transparent where there is no data. `path` is that date's raster.
 
@@ -46,7 +58,7 @@ def render_block(
             f"The scene has no block at date {date}, level {level}, column {column}, row {row}."
         )
     window = (column * BLOCK_SIZE, row * BLOCK_SIZE, BLOCK_SIZE, BLOCK_SIZE)
-    return _png(path, _shown(path, description, date, bands), window, level)
+    return _png(path, _shown(path, description, date, look), window, level)
 
 
 def render_crop(
@@ -55,7 +67,7 @@ def render_crop(
     *,
     date: int,
     window: tuple[int, int, int, int],
-    bands: Bands | None = None,
+    look: Look = _USUAL,
 ) -> bytes:
     """A window in scene pixels, from the finest level at which it fits CROP_SIZE."""
     x, y, width, height = window
@@ -63,7 +75,7 @@ def render_crop(
     if level > top_level(description.width, description.height):
         raise InvalidInputError("The crop is far larger than the scene. Ask for a smaller one.")
     reduced = (x >> level, y >> level, max(width >> level, 1), max(height >> level, 1))
-    return _png(path, _shown(path, description, date, bands), reduced, level)
+    return _png(path, _shown(path, description, date, look), reduced, level)
 
 
 def _png(path: Path, date: DateDescription, window: tuple[int, int, int, int], level: int) -> bytes:
@@ -74,19 +86,20 @@ def _png(path: Path, date: DateDescription, window: tuple[int, int, int, int], l
     return png.getvalue()
 
 
-def _shown(path: Path, description: SceneDescription, date: int, bands: Bands | None) -> DateDescription:
+def _shown(path: Path, description: SceneDescription, date: int, look: Look) -> DateDescription:
     usual = description.dates[date]
-    if bands in (None, usual.rgb_bands):
+    bands = look.bands or usual.rgb_bands
+    if bands == usual.rgb_bands and (usual.stretch or usual.palette or not look.stretch):
         return usual
-    if not all(1 <= band <= usual.bands for band in bands or ()):
+    if not all(1 <= band <= usual.bands for band in bands):
         raise InvalidInputError(f"The raster has bands 1 to {usual.bands}. Choose among those.")
     level = max(top_level(description.width, description.height) - _SAMPLED_LEVELS_BELOW_TOP, 0)
-    return _with_bands(path, usual, bands, level)
+    return _stretched(path, usual, bands, level)
 
 
 @lru_cache(maxsize=256)
-def _with_bands(path: Path, usual: DateDescription, bands: Bands, level: int) -> DateDescription:
-    """Ingest measures only the usual bands, so others are stretched by an overview's values."""
+def _stretched(path: Path, usual: DateDescription, bands: Bands, level: int) -> DateDescription:
+    """What ingest did not measure is stretched by an overview's values."""
     with handles.borrow(path, level=level) as overview:
         values, valid = overview.read(bands), overview.read_masks(1) > 0
     valid &= np.isfinite(values).all(axis=0)

@@ -3371,6 +3371,8 @@ export interface operations {
             query?: {
                 /** @description Shown as red, green and blue: 4,3,2. */
                 bands?: string | null;
+                /** @description Stretch 8-bit colour too, as all else is. */
+                stretch?: boolean;
             };
             header?: never;
             path: {
@@ -3414,6 +3416,8 @@ export interface operations {
                 height: number;
                 /** @description Shown as red, green and blue: 4,3,2. */
                 bands?: string | null;
+                /** @description Stretch 8-bit colour too, as all else is. */
+                stretch?: boolean;
             };
             header?: never;
             path: {
