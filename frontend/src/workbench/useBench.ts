@@ -36,6 +36,8 @@ export interface Bench extends BenchProps {
   submit(answers: (Answer | undefined)[]): void;
   /** Opens some tiles; with none, ends the visit. */
   open(tileIds: number[]): void;
+  /** The answer just given, if it was to a single tile, so that a slip of the finger shows. */
+  lastAnswer: Answer | undefined;
   notice: string | undefined;
   notify(text: string): void;
 }
@@ -56,6 +58,7 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   const { shown, upcoming, trouble } = visit ? visited : { ...queue.state, upcoming: queue.upcoming };
   const stopwatch = useStopwatch(desk, shown, () => queue.noteInput());
   const { notice, notify } = useNotice();
+  const [lastAnswer, setLastAnswer] = useState<Answer>();
 
   useEffect(() => {
     const label = lastDelivery?.receipt.label;
@@ -96,6 +99,7 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
         else desk.discard(view);
       });
       notify(undefined);
+      setLastAnswer(answers.length === 1 ? answers[0] : undefined);
     });
     // At once, so that a second press cannot answer the same tile again.
     flushSync(() => {
@@ -105,7 +109,7 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   }
 
   return {
-    ...{ project, visit, desk, queue, shown, upcoming, trouble, submit, open, notice, notify },
+    ...{ project, visit, desk, queue, shown, upcoming, trouble, submit, open, lastAnswer, notice, notify },
     display: useDisplay(project.id),
     keep: (view, work) =>
       storing(() => (work ? desk.keep({ ...work, view, seconds: stopwatch.seconds }) : desk.discard(view))),

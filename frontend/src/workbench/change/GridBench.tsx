@@ -5,7 +5,9 @@ import { counted } from "@/shell/wording";
 import { BenchFrame } from "../frame/BenchFrame";
 import { PanelSection } from "../frame/Frame";
 import { spellVerdict } from "../frame/TileNotes";
+import { ActionButton } from "../keys/ActionButtons";
 import { type Action, arrowAction } from "../keys/actions";
+import { StretchSwitch } from "../map/DisplayControls";
 import { cropUrls, IMAGE_RETRY_MS, loadImage } from "../map/imagery";
 import { spellDate } from "../map/ScenePanes";
 import { TilePictures, windowOf } from "../map/TilePictures";
@@ -27,6 +29,8 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
   const index = cursor.page === idsOf(shown) ? cursor.index : 0;
   const focused = shown[index];
   const focus = (wanted: number) => shown[wanted] && setCursor({ page: idsOf(shown), index: wanted });
+  const [enlargedPage, setEnlargedPage] = useState("");
+  const enlarged = focused !== undefined && enlargedPage === idsOf(shown);
 
   const redraw = useForceUpdate();
   const verdictOf = (view: TileView) => desk.draftOf(view)?.verdict ?? firstVerdict(view);
@@ -42,13 +46,21 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
     if (view) mark(view, verdictOf(view).answer === "changed" ? UNCHANGED : { answer: "changed" });
   }
   function submit() {
+    if (enlarged) return setEnlargedPage(""); // what is sent must have been seen
     const stands = (view: TileView) =>
       view.label && view.label.source !== "machine" && isSame(view.label, verdictOf(view));
     bench.submit(shown.map((view) => (stands(view) ? undefined : verdictOf(view))));
   }
 
   const changed = shown.filter((view) => verdictOf(view).answer === "changed").length;
+  const enlarge: Action = {
+    label: "Enlarge the chosen pair",
+    keys: ["Z"],
+    disabled: !focused,
+    run: () => setEnlargedPage(enlarged ? "" : idsOf(shown)),
+  };
   const marking: Action[] = [
+    enlarge,
     arrowAction("Choose a pair", "", (right, down) => focus(index + right + down * COLUMNS)),
     { label: "Flip it", keys: ["Space"], run: () => flip(focused) },
     { label: "Changed, and on", keys: ["C"], run: () => markAndMove({ answer: "changed" }) },
@@ -59,13 +71,30 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
       bench={bench}
       {...imagery}
       focused={focused}
-      answers={[{ label: "Submit the page", keys: ["Enter"], run: submit }]}
+      answers={[
+        {
+          label: enlarged ? "Back to the page" : "Submit the page",
+          keys: ["Enter"],
+          usual: true,
+          run: submit,
+        },
+      ]}
       onSkip={markAndMove}
-      groups={[modes.group, { title: "Grid", actions: marking, gestures: [["Click", "Flip a pair"]] }]}
+      groups={[
+        modes.group,
+        {
+          title: "Grid",
+          actions: marking,
+          gestures: [
+            ["Point", "Choose a pair"],
+            ["Click", "Flip a pair"],
+          ],
+        },
+      ]}
       rail={modes.buttons}
       stage={
         <div className={classes.page}>
-          <div className={classes.grid}>
+          <div className={classes.grid} data-enlarged={enlarged || undefined}>
             {shown.map((view, place) => {
               const verdict = verdictOf(view);
               return (
@@ -77,6 +106,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
                   aria-label={`Pair ${place + 1}: ${spellVerdict(verdict)}`}
                   aria-current={place === index}
                   data-answer={verdict.answer}
+                  onPointerMove={() => place !== index && focus(place)}
                   onClick={() => {
                     focus(place);
                     flip(view);
@@ -115,6 +145,8 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
           </>
         )}
       </PanelSection>
+      <ActionButton action={enlarge} size="xs" variant={enlarged ? "light" : "default"} flex="none" />
+      <StretchSwitch display={display} />
     </BenchFrame>
   );
 }

@@ -5,6 +5,7 @@ import { useEffect, useState } from "react";
 import { BenchFrame } from "../frame/BenchFrame";
 import { PanelSection } from "../frame/Frame";
 import type { Action } from "../keys/actions";
+import { StretchSwitch } from "../map/DisplayControls";
 import { ScenePanes } from "../map/ScenePanes";
 import { useViewer } from "../map/useViewer";
 import { viewControls } from "../map/ViewControls";
@@ -84,6 +85,7 @@ export function PairBench({
       <PanelSection title={title}>
         <Text size="sm">{hint}</Text>
       </PanelSection>
+      <StretchSwitch display={display} />
     </BenchFrame>
   );
 }

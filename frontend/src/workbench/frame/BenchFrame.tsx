@@ -1,4 +1,4 @@
-import { Divider, Group, Progress, Text } from "@mantine/core";
+import { Badge, Divider, Group, Progress, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { Round } from "@/api/types";
 import { ActionButton } from "../keys/ActionButtons";
@@ -15,6 +15,11 @@ import { SimilarTiles } from "./SimilarTiles";
 import { SkipReasons, skipActions } from "./SkipReasons";
 import { TileNotes } from "./TileNotes";
 
+export interface AnswerAction extends Action {
+  /** Marked as the one to press. */
+  usual?: boolean;
+}
+
 interface Props {
   bench: Bench;
   /** Whether the analyst can see the tiles, and so may answer them. */
@@ -22,8 +27,7 @@ interface Props {
   failing: boolean;
   /** The tile that a skip and the notes are about, where several are shown. */
   focused?: TileView;
-  /** One that is on Enter is marked as the usual one. */
-  answers: Action[];
+  answers: AnswerAction[];
   /** By default, a skip is submitted at once. */
   onSkip?(verdict: Verdict): void;
   skipWarning?: string;
@@ -63,7 +67,13 @@ export function BenchFrame(props: Props) {
     <Frame
       project={project}
       place={visit && !visit.fromQueue ? "scenes" : "queue"}
-      progress={round && <RoundProgress round={round} />}
+      progress={
+        focused?.tile.role === "evaluation" ? (
+          <Badge size="lg">Evaluation tile: not part of the round</Badge>
+        ) : (
+          round && <RoundProgress round={round} />
+        )
+      }
       groups={[
         { title: "Answer", actions: [...answers, skip] },
         { title: "Go to", actions: Object.values(navigation) },
@@ -98,11 +108,11 @@ export function BenchFrame(props: Props) {
               <ActionButton
                 key={action.keys[0]}
                 action={action}
-                variant={action.keys[0] === "Enter" ? "filled" : "default"}
+                variant={action.usual ? "filled" : "default"}
               />
             ))}
             <ActionButton action={skip} />
-            <NavigationButtons actions={navigation} />
+            <NavigationButtons actions={navigation} lastAnswer={bench.lastAnswer} />
           </>
         )
       }

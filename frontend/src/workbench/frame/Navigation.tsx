@@ -1,10 +1,10 @@
-import { Group } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { ChevronLeft, ChevronRight, Images, Map as MapIcon } from "lucide-react";
 import { useLocation } from "wouter";
 import { sceneAddress, scenesAddress } from "../addresses";
 import { ActionIconButton } from "../keys/ActionButtons";
 import type { Action } from "../keys/actions";
-import type { TileView } from "../types";
+import type { TileView, Verdict } from "../types";
 import type { Bench } from "../useBench";
 
 /** The ways to other tiles: along those already answered, to similar ones, and to the scene's map. */
@@ -43,12 +43,22 @@ export function useNavigation(bench: Bench, focused: TileView | undefined, findS
   } satisfies Record<string, Action>;
 }
 
-export function NavigationButtons({ actions }: { actions: ReturnType<typeof useNavigation> }) {
+interface Props {
+  actions: ReturnType<typeof useNavigation>;
+  lastAnswer: Verdict | undefined;
+}
+
+export function NavigationButtons({ actions, lastAnswer }: Props) {
   return (
-    <Group gap={2}>
+    <Group gap={2} wrap="nowrap">
       <ActionIconButton action={actions.back} icon={ChevronLeft} tip="top" />
       <ActionIconButton action={actions.forward} icon={ChevronRight} tip="top" />
-      <Group gap={2} ml="auto">
+      {lastAnswer && lastAnswer.answer !== "outlined" && (
+        <Text size="xs" c="dimmed" truncate>
+          Last: {lastAnswer.answer}
+        </Text>
+      )}
+      <Group gap={2} ml="auto" wrap="nowrap">
         <ActionIconButton action={actions.similar} icon={Images} tip="top" />
         <ActionIconButton action={actions.map} icon={MapIcon} tip="top" />
       </Group>

@@ -57,14 +57,18 @@ function isOn({ target }: Event, selector: string): boolean {
 
 /** Whether the focused control has its own use for the key. */
 function belongsToControl(event: KeyboardEvent, key: string): boolean {
-  if (isOn(event, "input[type=search], select")) return true;
-  if (key.startsWith("Arrow")) return isOn(event, "[role=slider]");
-  return (key === "Enter" || key === "Space") && isOn(event, "button, a, input");
+  if (isOn(event, "input[type=search]")) return true;
+  if (key.startsWith("Arrow")) return isOn(event, "[role=slider], select");
+  return (key === "Enter" || key === "Space") && isOn(event, "button, a, input, select");
 }
 
 export function useActionKeys(actions: Action[]): void {
   // A clicked button must not take the focus, or the next Enter would press it instead of submitting.
   useWindowEvent("mousedown", (event) => isOn(event, "button, a") && event.preventDefault());
+  // A switch is given the focus after the click, by its label.
+  useWindowEvent("pointerup", () =>
+    setTimeout(() => document.querySelector<HTMLElement>("[role=switch]:focus")?.blur()),
+  );
   useWindowEvent("keydown", (event) => {
     const key = keyOf(event);
     if (belongsToControl(event, key)) {

@@ -1,4 +1,4 @@
-import { Button, Group, Indicator, NativeSelect, Popover, Slider, Stack, Text } from "@mantine/core";
+import { Button, Group, Indicator, NativeSelect, Popover, Slider, Stack, Switch, Text } from "@mantine/core";
 import { SlidersHorizontal } from "lucide-react";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { ActionIconButton } from "../keys/ActionButtons";
@@ -8,6 +8,17 @@ import type { SceneView } from "../types";
 import { DIALS, type Dial, type Display } from "./display";
 
 const CHANNELS = ["Red", "Green", "Blue"];
+const STRETCH: Omit<Action, "run"> = { label: "Even out the exposure", keys: ["I"] };
+
+/** A toggle for the display's dials, and for wherever two dates are compared. */
+export function StretchSwitch({ display }: { display: Display }) {
+  return (
+    <Group justify="space-between" wrap="nowrap">
+      <Switch size="sm" label={STRETCH.label} checked={display.stretched} onChange={display.toggleStretch} />
+      <KeyCap name={STRETCH.keys[0]} />
+    </Group>
+  );
+}
 
 /** The display's keys, and the button that opens its dials. */
 export function useDisplayControls(display: Display, dials: Dial[], scene: SceneView | undefined) {
@@ -43,6 +54,7 @@ export function useDisplayControls(display: Display, dials: Dial[], scene: Scene
           {dials.map((dial) => (
             <DialSlider key={dial} dial={dial} display={display} />
           ))}
+          <StretchSwitch display={display} />
           {scene && <BandChoice scene={scene} display={display} />}
           <Button variant="default" size="xs" onClick={display.reset} rightSection={<KeyCap name="0" />}>
             Reset
@@ -51,7 +63,7 @@ export function useDisplayControls(display: Display, dials: Dial[], scene: Scene
       </Popover.Dropdown>
     </Popover>
   );
-  return { button, actions: [toggle, ...turns, reset] };
+  return { button, actions: [toggle, ...turns, { ...STRETCH, run: display.toggleStretch }, reset] };
 }
 
 function DialSlider({ dial, display }: { dial: Dial; display: Display }) {

@@ -37,6 +37,9 @@ interface State {
 }
 
 const FAR_AWAY = 1e6;
+const CLOSE_UP_SPAN = 1.6;
+/** In scene pixels. */
+const SMALLEST_CLOSE_UP = 24;
 const PROJECTION = new Projection({ code: "scene", units: "pixels" });
 
 export function keyOfSubject(subject: Subject): string {
@@ -117,6 +120,15 @@ export class Viewer extends Store<State> {
     this.view.cancelAnimations();
     this.view.setCenter(flip(centre));
     this.view.setResolution(resolution);
+  }
+
+  /** Brings some ground, given by its corners, to the middle and fills most of the screen with it. */
+  closeIn([left = 0, top = 0, right = 0, bottom = 0]: number[]): void {
+    const side = Math.max(right - left, bottom - top, SMALLEST_CLOSE_UP);
+    this.look(
+      [(left + right) / 2, (top + bottom) / 2],
+      (CLOSE_UP_SPAN * side) / Math.min(...(this.map.getSize() ?? [1])),
+    );
   }
 
   zoom(factor: number): void {

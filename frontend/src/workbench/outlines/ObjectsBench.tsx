@@ -1,5 +1,5 @@
 import { counted } from "@/shell/wording";
-import { BenchFrame } from "../frame/BenchFrame";
+import { type AnswerAction, BenchFrame } from "../frame/BenchFrame";
 import type { Action, ActionGroup } from "../keys/actions";
 import { ScenePanes } from "../map/ScenePanes";
 import { useViewer } from "../map/useViewer";
@@ -77,10 +77,11 @@ export function ObjectsBench(props: BenchProps) {
 function answerActions(
   { submit, notify }: Bench,
   { editor, className, inTile, assisting }: Outlining,
-): Action[] {
+): AnswerAction[] {
   const polygonOpen = editor.state.corners.length > 0;
   const drawn = inTile.filter((object) => !isProposal(object)).length;
   const proposed = inTile.length - drawn;
+  const empty = inTile.length === 0 && !polygonOpen && !assisting;
   function send(edits = editor.edits) {
     if (assisting) notify("An outline is still on its way. Submit when it has appeared.");
     else if (editor.state.hidden)
@@ -91,15 +92,17 @@ function answerActions(
     {
       label: polygonOpen ? "Close the polygon" : proposed > 0 ? `Accept ${proposed} and submit` : "Submit",
       keys: ["Enter"],
+      usual: !empty,
       run() {
         if (polygonOpen) editor.closePolygon(className);
-        else if (inTile.length > 0 || assisting) send();
+        else if (!empty) send();
         else notify("Nothing is outlined in this tile. If there is nothing here, press N.");
       },
     },
     {
       label: "Nothing here",
       keys: ["N"],
+      usual: empty,
       run() {
         if (polygonOpen) notify("A polygon is open. Close it with Enter, or drop it with Esc.");
         else if (drawn > 0)

@@ -4,7 +4,7 @@ import type { Viewer } from "../map/Viewer";
 import type { Bench } from "../useBench";
 import { isProposal, type Shape } from "./edits";
 import type { ToolName } from "./tools";
-import { centreOf, translate, turn } from "./transforms";
+import { boundsOf, centreOf, translate, turn } from "./transforms";
 import type { Outlining } from "./useOutlining";
 
 const BRUSH_SIZES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
@@ -136,6 +136,12 @@ export function useObjectActions(
         );
         chooseTool("select");
       },
+    },
+    closeUp: {
+      label: "Zoom to it",
+      keys: ["Z"],
+      disabled: !selected,
+      run: () => viewer.closeIn(boundsOf(outline)),
     },
     clockwise: turning(`Turn ${TURN_DEGREES}° clockwise`, "R", TURN_DEGREES),
     anticlockwise: turning(`Turn ${TURN_DEGREES}° back`, "Shift+R", -TURN_DEGREES),
