@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useForceUpdate } from "@mantine/hooks";
-import { useEffect, useState } from "react";
+import { type CSSProperties, useEffect, useState } from "react";
 import { counted } from "@/shell/wording";
 import { BenchFrame } from "../frame/BenchFrame";
 import { PanelSection } from "../frame/Frame";
@@ -18,7 +18,6 @@ import type { ModeControls } from "./ChangeBench";
 
 export const PAGE_SIZE = 12;
 
-const COLUMNS = 3;
 const UNCHANGED: Verdict = { answer: "unchanged" };
 
 /** A page of pairs that count as unchanged until they are flipped. */
@@ -61,7 +60,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
   };
   const marking: Action[] = [
     enlarge,
-    arrowAction("Choose a pair", "", (right, down) => focus(index + right + down * COLUMNS)),
+    arrowAction("Choose a pair", "", (right, down) => focus(index + right + down * columnsFor(shown.length))),
     { label: "Flip it", keys: ["Space"], run: () => flip(focused) },
     { label: "Changed, and on", keys: ["C"], run: () => markAndMove({ answer: "changed" }) },
     { label: "Unchanged, and on", keys: ["U"], run: () => markAndMove(UNCHANGED) },
@@ -94,7 +93,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
       rail={modes.buttons}
       stage={
         <div className={classes.page}>
-          <div className={classes.grid} data-enlarged={enlarged || undefined}>
+          <div className={classes.grid} style={layoutFor(enlarged ? 1 : shown.length)}>
             {shown.map((view, place) => {
               const verdict = verdictOf(view);
               return (
@@ -103,6 +102,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
                   type="button"
                   className={classes.cell}
                   tabIndex={-1}
+                  hidden={enlarged && place !== index}
                   aria-label={`Pair ${place + 1}: ${spellVerdict(verdict)}`}
                   aria-current={place === index}
                   data-answer={verdict.answer}
@@ -149,6 +149,16 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
       <StretchSwitch display={display} />
     </BenchFrame>
   );
+}
+
+/** The end of a round leaves a short page, whose pairs are shown larger. */
+function columnsFor(pairs: number): number {
+  return pairs <= 2 ? 1 : pairs <= 6 ? 2 : 3;
+}
+
+function layoutFor(pairs: number): CSSProperties {
+  const columns = columnsFor(pairs);
+  return { "--columns": columns, "--rows": Math.ceil(pairs / columns) } as CSSProperties;
 }
 
 function firstVerdict({ label }: TileView): Verdict {

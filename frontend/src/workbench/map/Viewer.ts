@@ -214,8 +214,8 @@ function boundaryLayer(source: VectorSource): VectorLayer {
     updateWhileAnimating: true,
     updateWhileInteracting: true,
     style: [
-      { "fill-color": "rgba(10, 12, 16, 0.3)", "stroke-color": "rgba(0, 0, 0, 0.55)", "stroke-width": 3 },
-      { "stroke-color": "white", "stroke-width": 1 },
+      { "fill-color": "rgba(10, 12, 16, 0.3)", "stroke-color": "rgba(0, 0, 0, 0.55)", "stroke-width": 3.5 },
+      { "stroke-color": "white", "stroke-width": 1.5 },
     ],
   });
 }
