@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from shapely.geometry import shape
 
-MARGINS = {"objects": 0.06, "change": 0.3}
+MARGINS = {"objects": 0.1, "change": 0.3}
 """The ground that the page shows on each side of a tile, as a share of its size."""
 
 

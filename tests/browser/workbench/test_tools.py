@@ -112,6 +112,22 @@ def test_an_outline_is_copied_along_a_row_and_turned(outliner):
     assert_outlines(outliner.objects(), box(4, 20, 20, 26), box(29, 15, 35, 31), box(49, 32, 55, 48))
 
 
+def test_a_copy_is_pasted_under_a_still_pointer_in_the_next_tile(at_work, field):
+    project = field(total=0)
+    first, second = project.every("/tiles")[:2]
+    analyst = at_work(project, f"/tiles/{first['id']},{second['id']}")
+    analyst.ready()
+    analyst.draw_box(4, 20, 20, 26)
+    analyst.press("Control+c")
+    analyst.hover(32, 40)
+    analyst.leave_by("Enter")
+    analyst.ready()
+    analyst.press("Control+v")
+    analyst.submit()
+
+    assert_outlines(analyst.objects()[1:], box(24, 37, 40, 43))
+
+
 def test_an_object_across_an_edge_is_drawn_once_and_corrected_from_either_side(at_work, field):
     project = field(total=0)
     first, second = project.every("/tiles")[:2]

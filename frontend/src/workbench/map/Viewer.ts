@@ -153,9 +153,24 @@ export class Viewer extends Store<State> {
       ],
       maxTilesLoading: 64,
     });
-    map.on("pointermove", ({ coordinate }) => this.gauge.update({ pointer: flip(coordinate) }));
-    map.getViewport()?.addEventListener("pointerleave", () => this.gauge.update({ pointer: null }));
+    this.followPointer(map);
     return { map, imagery };
+  }
+
+  /** The ground also moves under a still pointer: by the keys, and to the next tile. */
+  private followPointer(map: OlMap): void {
+    let pixel: number[] | undefined;
+    const report = () =>
+      this.gauge.update({ pointer: pixel ? flip(map.getCoordinateFromPixel(pixel)) : null });
+    map.on("pointermove", (event) => {
+      pixel = event.pixel;
+      report();
+    });
+    map.on("moveend", () => pixel && report());
+    map.getViewport()?.addEventListener("pointerleave", () => {
+      pixel = undefined;
+      report();
+    });
   }
 
   private frame({ scene, tile }: Subject) {

@@ -35,7 +35,7 @@ const TOOLS = {
   },
   assist: {
     icon: WandSparkles,
-    hint: "Click an object, or drag a box round it. A box also redoes a poor outline.",
+    hint: "Click an object, or drag a box round it. A box redoes a poor outline; Shift adds a missed part.",
   },
   polygon: {
     icon: Pentagon,

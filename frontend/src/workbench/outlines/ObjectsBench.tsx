@@ -10,7 +10,7 @@ import { drawingActions, toolActions, useObjectActions } from "./drawingActions"
 import { isProposal } from "./edits";
 import { type Outlining, useOutlining } from "./useOutlining";
 
-const MARGIN = 0.06;
+const MARGIN = 0.1;
 const DIGITS = 9;
 
 const GESTURES: ActionGroup["gestures"] = [
@@ -57,7 +57,7 @@ export function ObjectsBench(props: BenchProps) {
       answers={answerActions(bench, outlining)}
       skipWarning={outlining.editor.untouched ? undefined : "Skipping discards what you drew on it."}
       groups={[
-        { title: "Tools", actions: Object.values(tools) },
+        { title: "Tools", actions: Object.values(tools), gestures: [["Shift-click or box", "Add a part"]] },
         { title: "Classes", actions: classKeys },
         { title: "The selected object", actions: Object.values(object), gestures: GESTURES },
         { title: "The drawing", actions: Object.values(drawing) },

@@ -134,8 +134,13 @@ export class OutlineEditor extends Store<EditorState> {
     this.replace([newShape(className, outline)]);
   }
 
-  /** Takes the answer to a click or a box. It replaces an outline of the same object. */
-  assist(outline: Outline, className: string): void {
+  /** Takes the answer to a click or a box. It joins the object named, or replaces an outline of the same one. */
+  assist(outline: Outline, className: string, partOf?: string): void {
+    const whole = this.objects.find((object) => object.id === partOf);
+    if (whole) {
+      this.replace([revised(whole, { outline: add(whole.outline, outline) })]);
+      return;
+    }
     const same = this.objects.find((object) => isSameObject(object.outline, outline));
     this.replace([same ? revised(same, { outline }) : newShape(className, outline, "assisted")]);
   }

@@ -208,3 +208,10 @@ test("an assisted outline replaces one of the same object, and is otherwise new"
   expect(editor.edits.map((edit) => edit.origin)).toEqual(["fixed_proposal", "assisted"]);
   expect(areas(editor)).toEqual([900, 400]);
 });
+
+test("an assisted outline joins the object that it was asked for as a part of", () => {
+  const editor = editorWith();
+  editor.assist(rectangle({ x: 10, y: 10, width: 30, height: 10 }), "aircraft");
+  editor.assist(rectangle({ x: 20, y: 15, width: 10, height: 25 }), "aircraft", editor.selected?.id);
+  expect(areas(editor)).toEqual([500]);
+});

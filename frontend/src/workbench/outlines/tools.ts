@@ -19,8 +19,8 @@ export interface ToolSettings {
 }
 
 export interface ToolContext extends ToolSettings {
-  /** Asks the server to outline what is at a point or in a box. */
-  ask(prompt: Prompt): void;
+  /** Asks the server to outline what is at a point or in a box, as an object or as a part of the one named. */
+  ask(prompt: Prompt, partOf?: string): void;
 }
 
 export interface Press {
@@ -80,16 +80,17 @@ const eraser: Tool = (editor, { point }, { brushSize }) => {
   return { path, finish: () => editor.erase(sweep(path, brushSize)) };
 };
 
-const assist: Tool = (editor, { point, resolution }, { ask }) => {
+const assist: Tool = (editor, { point, resolution, shiftKey }, { ask }) => {
   const path = [point];
   return {
     path,
     finish() {
       const box = boundingExtent([point, path.at(-1) ?? point]);
       const drawn = editor.objectAt(point);
-      if (Math.min(...getSize(box)) > WOBBLE * resolution) ask({ box });
+      const partOf = shiftKey ? editor.selected?.id : undefined;
+      if (Math.min(...getSize(box)) > WOBBLE * resolution) ask({ box }, partOf);
       else if (drawn) editor.select(drawn.id);
-      else ask({ point });
+      else ask({ point }, partOf);
     },
   };
 };

@@ -23,7 +23,7 @@ export function useAssist(
       .catch(() => {});
   }, [project.id, tileToWarm]);
 
-  async function ask(prompt: Prompt) {
+  async function ask(prompt: Prompt, partOf?: string) {
     if (!view) return;
     setPending((earlier) => [...earlier, { prompt, editor }]);
     const params = { path: { project_id: project.id, scene_id: view.scene.id } };
@@ -31,7 +31,7 @@ export function useAssist(
       const { outline } = await bodyOf(
         api.POST("/api/v1/projects/{project_id}/scenes/{scene_id}/outline", { params, body: prompt }),
       );
-      if (outline) editor.assist(outline, className);
+      if (outline) editor.assist(outline, className, partOf);
       else notify("Nothing was found there. Drag a box round the object, or draw it with P or B.");
     } catch (error) {
       notify(`${describeFailure(error)} Press P for the polygon, or B for the brush.`);
