@@ -1,6 +1,9 @@
-import { Button, Group, Loader, Stack, Text, ThemeIcon, Title } from "@mantine/core";
+import { Box, Button, Group, Loader, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import { Hourglass } from "lucide-react";
 import { Link } from "wouter";
+import type { Project } from "@/api/types";
+import { JobOutcome } from "@/console/jobs/JobSummary";
+import { useJobs } from "@/console/jobs/useJobs";
 import { queueAddress, scenesAddress } from "../addresses";
 import type { Bench } from "../useBench";
 
@@ -29,9 +32,12 @@ export function EmptyQueue({ bench }: { bench: Bench }) {
             {reason}
           </Text>
           {!visit && (
-            <Text size="sm" c="dimmed">
-              The next tile will appear here by itself.
-            </Text>
+            <>
+              <RunningJob project={project} />
+              <Text size="sm" c="dimmed">
+                The next tile will appear here by itself.
+              </Text>
+            </>
           )}
           <Group gap="xs" mt="xs">
             <Button component={Link} href={scenesAddress(project.id)} variant="default">
@@ -50,6 +56,16 @@ export function EmptyQueue({ bench }: { bench: Bench }) {
         <Loader size="sm" color="gray" role="status" aria-label="Fetching tiles" />
       )}
     </Stack>
+  );
+}
+
+/** How far the work is that the analyst waits for. */
+function RunningJob({ project }: { project: Project }) {
+  const [job] = useJobs(project, { state: ["running"], limit: 1 }).items ?? [];
+  return (
+    <Box w={320} mih={18}>
+      {job && <JobOutcome job={job} />}
+    </Box>
   );
 }
 

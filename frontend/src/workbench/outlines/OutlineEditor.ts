@@ -141,8 +141,10 @@ export class OutlineEditor extends Store<EditorState> {
       this.replace([revised(whole, { outline: add(whole.outline, outline) })]);
       return;
     }
-    const same = this.objects.find((object) => isSameObject(object.outline, outline));
-    this.replace([same ? revised(same, { outline }) : newShape(className, outline, "assisted")]);
+    const [same, ...others] = this.objects.filter((object) => isSameObject(object.outline, outline));
+    // A model may propose one object in several pieces.
+    const pieces = others.filter(isProposal).map(removed);
+    this.replace([same ? revised(same, { outline }) : newShape(className, outline, "assisted"), ...pieces]);
   }
 
   reshapeSelected(outline: Outline): void {
@@ -156,7 +158,7 @@ export class OutlineEditor extends Store<EditorState> {
   }
 
   remove(objects: Shape[]): void {
-    this.replace(objects.map((object) => ({ ...object, outline: [] })));
+    this.replace(objects.map(removed));
   }
 
   startOver(): void {
@@ -192,6 +194,10 @@ export class OutlineEditor extends Store<EditorState> {
   private record(changes: Partial<Drawing>): void {
     this.update({ ...changes, hidden: false, past: [...this.state.past, this.drawing], future: [] });
   }
+}
+
+function removed(object: Shape): Shape {
+  return { ...object, outline: [] };
 }
 
 /** Nothing, if it is still in one piece. */

@@ -215,3 +215,9 @@ test("an assisted outline joins the object that it was asked for as a part of", 
   editor.assist(rectangle({ x: 20, y: 15, width: 10, height: 25 }), "aircraft", editor.selected?.id);
   expect(areas(editor)).toEqual([500]);
 });
+
+test("an assisted outline replaces all the proposals that it covers", () => {
+  const editor = withProposals(100, 140, 300);
+  editor.assist(rectangle({ x: 95, y: 95, width: 100, height: 50 }), "aircraft");
+  expect(editor.edits.map((edit) => edit.origin)).toEqual(["proposal", "fixed_proposal"]);
+});
