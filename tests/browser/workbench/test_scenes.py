@@ -51,7 +51,7 @@ def test_the_map_shows_where_the_model_is_unsure_and_what_it_predicts(at_work, t
     place = on_map(page, (tiles["x"][least_sure] + 8.5) / 128, (tiles["y"][least_sure] + 8.5) / 128)
 
     analyst.press("1", "2")
-    eventually(lambda: (colour := colour_at(page, *place))[0] - colour[2] > 150)
+    eventually(lambda: (colour := colour_at(page, *place))[0] - colour[2] > 100)
     analyst.press("3")
     analyst.sees("Predicted changed")
     predicted = project.get(f"/scenes/{tile['scene_id']}/predictions")["changed_tiles"]

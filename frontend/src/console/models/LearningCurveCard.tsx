@@ -84,14 +84,16 @@ function Curve({ models, cost, target }: { models: Model[]; cost: Cost; target: 
         </>
       )}
     >
-      <Area
-        dataKey={({ f1_low, f1_high }: Model) => [f1_low, f1_high]}
-        fill={LINE.stroke}
-        fillOpacity={0.14}
-        stroke="none"
-        activeDot={false}
-        isAnimationActive={false}
-      />
+      {models.length > 1 && (
+        <Area
+          dataKey={({ f1_low, f1_high }: Model) => [f1_low, f1_high]}
+          fill={LINE.stroke}
+          fillOpacity={0.14}
+          stroke="none"
+          activeDot={false}
+          isAnimationActive={false}
+        />
+      )}
       {models.length === 1 &&
         models.map(({ id, f1_low, f1_high, [cost]: x }) => (
           // One point makes no band.

@@ -60,7 +60,7 @@ export function marksLayer(tiles: Tiles, layers: Layers): ImageLayer<ImageCanvas
         if (box.x > width || box.y > height || box.x + box.width < 0 || box.y + box.height < 0) return;
         const answer = layers.labels && tiles.answer[index];
         const uncertainty = layers.uncertainty && (tiles.uncertainty?.[index] ?? 0) / highest;
-        if (uncertainty) fill(pen, box, UNCERTAIN, 0.8 * uncertainty);
+        if (uncertainty) fill(pen, box, UNCERTAIN, 0.6 * uncertainty);
         if (box.width >= LINED_FROM) frame(pen, box, "rgba(255, 255, 255, 0.2)", 0, 0.5);
         if (answer) markAnswer(pen, box, MARKS[answer], layers.opacity);
         if (layers.predicted.has(id)) markPredicted(pen, box);

@@ -1,0 +1,126 @@
+"""Times an answer's key press to the next tile painted, in Chromium: python -m benchmarks.key_to_paint
+
+Starts a server of its own on generated scenes, with tiles of the default sizes. The time ends after the
+frame that follows the page's word that all imagery and outlines are drawn, so it errs on the long side.
+"""
+
+import argparse
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+from shapely import box, get_coordinates
+
+from tests.support.api import PASSWORD, Api, ProjectApi
+from tests.support.deployments import Embedded
+from tests.support.servers import program
+from tilewise_cli import synthetic
+
+GRID_PAGE = 12
+SPARE_TILES = 30
+NEVER_FULL = 5000
+"""A batch that the run does not complete, so that the queue never waits for a model."""
+
+STOPWATCH = """() => addEventListener("keydown", ({ timeStamp }) => {
+  const stage = document.querySelector("main");
+  const before = stage.dataset.tiles;
+  window.painted = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (stage.dataset.tiles === before || stage.ariaBusy !== "false") return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
+    });
+    observer.observe(stage, { attributes: true });
+  });
+}, { capture: true })"""
+
+
+def airfields(admin: Api, folder: Path, tiles: int) -> ProjectApi:
+    """With a live model, so that tiles arrive with proposals."""
+    project = admin.new_project("objects", total=NEVER_FULL, batch=4)
+    aircraft = synthetic.airfield(folder / "known.tif", seed=0)
+    project.add_scene(folder / "known.tif")
+    project.settled()
+    for tile in project.every("/tiles"):
+        ground = box(tile["x"], tile["y"], tile["x"] + tile["width"], tile["y"] + tile["height"])
+        edits = [
+            {
+                "object_id": str(uuid4()),
+                "class_name": "aircraft",
+                "outline": [[get_coordinates(one).tolist()]],
+            }
+            for one in (whole.exterior for whole in aircraft if ground.contains(whole.centroid))
+        ]
+        project.label(tile, "outlined", edits=edits)
+    project.settled(900)
+    for seed in range(1, -(-tiles // 4) + 1):
+        synthetic.airfield(folder / f"{seed}.tif", seed=seed)
+        project.add_scene(folder / f"{seed}.tif")
+    return ready(project)
+
+
+def towns(admin: Api, folder: Path, tiles: int) -> ProjectApi:
+    project = admin.new_project("change", total=0)
+    for seed in range(-(-tiles // 64)):
+        dates = folder / f"town-{seed}-before.tif", folder / f"town-{seed}.tif"
+        synthetic.town(*dates, seed=seed)
+        project.add_scene(*dates)
+    return ready(project)
+
+
+def ready(project: ProjectApi) -> ProjectApi:
+    project.settled(900)
+    project.set_budget(NEVER_FULL, NEVER_FULL)
+    project.settled(900)
+    return project
+
+
+def times(
+    page: Page, project: ProjectApi, *, mode: str, key: str | None, presses: int, pause: float
+) -> list[float]:
+    """In milliseconds. `mode` is the key that chooses the tool or the comparison."""
+    page.goto(f"/projects/{project.id}/label")
+    page.locator("main[aria-busy=false]").wait_for()
+    page.keyboard.press(mode)
+    page.wait_for_timeout(3000)
+    page.locator("main[aria-busy=false]").wait_for()
+    page.evaluate(STOPWATCH)
+    taken = []
+    for _ in range(presses):
+        page.wait_for_timeout(1000 * pause)
+        page.keyboard.press(key or ("n" if page.get_by_text("0 in tile", exact=True).count() else "Enter"))
+        taken.append(page.evaluate("painted"))
+    return taken
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--presses", type=int, default=100, help="for each row; a fifth as many in the grid")
+    parser.add_argument("--pause", type=float, default=0.5, help="seconds spent looking at a tile")
+    options = parser.parse_args()
+    presses, pause, pages = options.presses, options.pause, max(options.presses // 5, 1)
+
+    with TemporaryDirectory() as name, Embedded(Path(name)) as server, sync_playwright() as playwright:
+        objects = airfields(server.admin, Path(name), presses + SPARE_TILES)
+        change = towns(server.admin, Path(name), presses + GRID_PAGE * pages + SPARE_TILES)
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(base_url=server.url, viewport={"width": 1366, "height": 768})
+        page.request.post("/api/v1/session", data={"name": server.admin.name, "password": PASSWORD})
+        runs = {
+            "objects, 512 px, with proposals": (objects, "a", None, presses, pause),
+            "change, 64 px, side by side": (change, "b", "u", presses, pause),
+            "change, a page of 12": (change, "g", "Enter", pages, 4 * pause),
+        }
+        print(f"Chromium {browser.version}, {os.cpu_count()} cores, {pause} s a tile\n")
+        print("| workbench | presses | median ms | p95 | longest |\n" + "|---" * 5 + "|")
+        for title, (project, mode, key, count, looking) in runs.items():
+            taken = times(page, project, mode=mode, key=key, presses=count, pause=looking)
+            figures = " | ".join(f"{ms:.0f}" for ms in np.percentile(taken, [50, 95, 100]))
+            print(f"| {title} | {count} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
