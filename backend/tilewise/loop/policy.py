@@ -122,7 +122,7 @@ EXPLANATIONS: dict[State, str] = {
     "no_scenes": "There are no scenes to label yet. The first round opens when an admin adds some.",
     "ingesting": "Scenes are being ingested. Tiles will follow as soon as the first is ready.",
     "training": "The model is learning from the latest labels. It will then choose the next tiles.",
-    "ranking": "The next tiles are being chosen. They will appear by themselves.",
+    "ranking": "The next tiles are being chosen.",
     "labelling": "Tiles are ready to label.",
     "all_leased": "The round's last tiles are with analysts. The next round opens when they are labelled.",
     "ranking_failed": "Choosing tiles did not finish. An admin can see why and retry on the project page.",
