@@ -17,6 +17,7 @@ from shapely import box, get_coordinates
 from tests.support.api import PASSWORD, Api, ProjectApi
 from tests.support.deployments import Embedded
 from tests.support.servers import program
+from tests.support.waiting import eventually
 from tilewise_cli import synthetic
 
 GRID_PAGE = 12
@@ -56,6 +57,8 @@ def airfields(admin: Api, folder: Path, tiles: int) -> ProjectApi:
         ]
         project.label(tile, "outlined", edits=edits)
     project.settled(900)
+    prompt = f"/scenes/{tile['scene_id']}/outline", {"point": [9, 9]}
+    eventually(lambda: project.raw("POST", *prompt).is_success)  # or its network would load during the run
     for seed in range(1, -(-tiles // 4) + 1):
         synthetic.airfield(folder / f"{seed}.tif", seed=seed)
         project.add_scene(folder / f"{seed}.tif")

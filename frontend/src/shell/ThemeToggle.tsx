@@ -1,7 +1,8 @@
 import { ActionIcon, Tooltip, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { Moon, Sun } from "lucide-react";
+import { memo } from "react";
 
-export function ThemeToggle() {
+export const ThemeToggle = memo(function ThemeToggle() {
   const { setColorScheme } = useMantineColorScheme();
   const other = useComputedColorScheme() === "dark" ? "light" : "dark";
   const label = `Use the ${other} theme`;
@@ -18,4 +19,4 @@ export function ThemeToggle() {
       </ActionIcon>
     </Tooltip>
   );
-}
+});

@@ -17,8 +17,11 @@ export function sentenceCase(identifier: string): string {
   return identifier.charAt(0).toUpperCase() + identifier.slice(1).replaceAll("_", " ");
 }
 
+const DAYS = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+
+/** In UTC, so that everyone reads the day that an image's metadata gives. */
 export function day(timestamp: string): string {
-  return new Date(timestamp).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
+  return DAYS.format(new Date(timestamp));
 }
 
 export function percent(share: number): string {

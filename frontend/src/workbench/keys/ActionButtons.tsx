@@ -1,5 +1,7 @@
 import { ActionIcon, Button, type ButtonProps, Tooltip } from "@mantine/core";
+import { useCallbackRef } from "@mantine/hooks";
 import type { LucideIcon } from "lucide-react";
+import { memo } from "react";
 import type { Action } from "./actions";
 import { KeyCap } from "./KeyCap";
 
@@ -31,27 +33,40 @@ interface IconProps {
   tip?: "right" | "top" | "bottom";
 }
 
-export function ActionIconButton({ action, icon: Icon, pressed, tip = "right" }: IconProps) {
-  const label = (
+/** Actions are made anew for each tile. Drawing their buttons again would be most of the time to the next. */
+export function ActionIconButton({ action: { label, keys, disabled, run }, ...look }: IconProps) {
+  return <IconButton {...look} {...{ label, disabled }} shortcut={keys[0]} run={useCallbackRef(run)} />;
+}
+
+const IconButton = memo(function IconButton({
+  label,
+  shortcut,
+  disabled,
+  run,
+  icon: Icon,
+  pressed,
+  tip = "right",
+}: Omit<IconProps, "action"> & Omit<Action, "keys"> & { shortcut: string }) {
+  const hint = (
     <>
-      {action.label} <KeyCap name={action.keys[0]} />
+      {label} <KeyCap name={shortcut} />
     </>
   );
   return (
-    <Tooltip label={label} position={tip} offset={10}>
+    <Tooltip label={hint} position={tip} offset={10}>
       <ActionIcon
         size="lg"
         variant={pressed ? "filled" : "subtle"}
         color={pressed ? undefined : "gray"}
-        bg={action.disabled ? "transparent" : undefined}
-        aria-label={action.label}
+        bg={disabled ? "transparent" : undefined}
+        aria-label={label}
         aria-pressed={pressed}
-        aria-keyshortcuts={action.keys[0]}
-        disabled={action.disabled}
-        onClick={() => action.run()}
+        aria-keyshortcuts={shortcut}
+        disabled={disabled}
+        onClick={() => run()}
       >
         <Icon size={18} />
       </ActionIcon>
     </Tooltip>
   );
-}
+});

@@ -1,6 +1,7 @@
 import "ol/ol.css";
 import type OlMap from "ol/Map";
 import { type CSSProperties, type ReactNode, useLayoutEffect, useRef } from "react";
+import { day } from "@/shell/wording";
 import type { SceneView } from "../types";
 import { Readout } from "./Readout";
 import classes from "./ScenePanes.module.css";
@@ -33,12 +34,10 @@ export function ScenePanes({ viewer, scene, before, children }: Props) {
   );
 }
 
-/** In UTC, so that every analyst reads the day that the image's metadata gives. */
 export function spellDate(scene: SceneView, date: number): string {
   const name = date === 0 ? "Before" : "After";
   const acquired = scene.dates[date]?.acquired_at;
-  if (!acquired) return name;
-  return `${name} · ${new Date(acquired).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" })}`;
+  return acquired ? `${name} · ${day(acquired)}` : name;
 }
 
 function Pane({ name, map, children }: { name: string | undefined; map: OlMap; children: ReactNode }) {

@@ -55,9 +55,17 @@ export class Gauge extends Store<{ pointer: Point | null; resolution: number }> 
   override update = super.update;
 }
 
+class EagerMap extends OlMap {
+  /** Asks for the view's blocks now, and not after a frame: prefetched ones then show with no blank between. */
+  loadNow(): void {
+    this.renderSync();
+    this.handlePostRender();
+  }
+}
+
 /** A scene's imagery, in one pane for each date. The panes pan and zoom together. */
 export class Viewer extends Store<State> {
-  readonly panes: { map: OlMap; imagery: TileLayer }[];
+  readonly panes: { map: EagerMap; imagery: TileLayer }[];
   readonly gauge = new Gauge({ pointer: null, resolution: 1 });
   private readonly boundary = new VectorSource();
   private readonly view = new View({
@@ -101,6 +109,7 @@ export class Viewer extends Store<State> {
       this.showBoundary(subject.tile);
       this.fit();
     }
+    for (const { map } of this.panes) map.loadNow();
     void this.awaitImagery(subject);
   }
 
@@ -142,7 +151,7 @@ export class Viewer extends Store<State> {
 
   private makePane() {
     const imagery = new TileLayer({ className: "imagery" });
-    const map = new OlMap({
+    const map = new EagerMap({
       view: this.view,
       layers: [imagery, boundaryLayer(this.boundary)],
       controls: [],
