@@ -21,7 +21,7 @@ ROUGH, FINE = 224, 448
 SEARCHED_SIDES = (192, 768)
 """In scene pixels, around a click, until one holds a whole object."""
 AROUND_BOX, AROUND_GUESS = 1.4, 1.6
-PREFERENCE_FOR_WHOLES = 0.2
+PREFERENCE_FOR_WHOLES = 0.3
 """On the logarithm of the area: SAM is often surer of a fuselage than of its aircraft."""
 CORNERS = [Role.TOP_LEFT, Role.BOTTOM_RIGHT]
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tilewise_worker.learning import dropout, pretrained
-from tilewise_worker.learning.change.features import CHANNELS, VERSION, TileFeatures
+from tilewise_worker.learning.change.features import PARTS, VERSION, TileFeatures
 from tilewise_worker.learning.change.method import THRESHOLD
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
 from tilewise_worker.learning.interface import Checkpoint, Progress
@@ -18,33 +18,48 @@ from tilewise_worker.learning.scans import EMBEDDING_SIZE
 
 ARCHITECTURE = f"{VERSION}-mlp-1"
 DROPOUT = 0.5
+INPUT_DROPOUT = 0.2
+LEAST_WIDTH = 16
+"""A single number is repeated, or it would be lost among the long vectors."""
+LEAST_SPREAD = 0.01
+INPUTS = sum(max(length, LEAST_WIDTH) for length in PARTS)
 
 
 @dataclass(frozen=True)
 class Training:
-    steps: int = 150
-    batch: int = 256
-    learning_rate: float = 2e-3
+    least_steps: int = 100
+    epochs: int = 20
+    batch: int = 64
+    learning_rate: float = 5e-4
     weight_decay: float = 0.05
 
 
-def describe(features: Tensor) -> Tensor:
-    """From (tiles, 3, CHANNELS) features to (tiles, 3 × CHANNELS) inputs."""
-    before, after, distance = features.unbind(dim=1)
-    return torch.cat([after, distance, after - before], dim=1)
+def widen(features: Tensor) -> list[Tensor]:
+    """The parts of (tiles, sum(PARTS)) features."""
+    return [part.expand(-1, max(part.shape[1], LEAST_WIDTH)) for part in features.split(PARTS, dim=1)]
 
 
 class Classifier(nn.Module):
     centre: Tensor
+    spread: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("centre", torch.zeros(3 * CHANNELS))
-        self.hidden = nn.Linear(3 * CHANNELS, EMBEDDING_SIZE)
+        self.register_buffer("centre", torch.zeros(INPUTS))
+        self.register_buffer("spread", torch.ones(INPUTS))
+        self.hidden = nn.Linear(INPUTS, EMBEDDING_SIZE)
         self.output = nn.Linear(EMBEDDING_SIZE, 1)
 
+    def calibrate(self, features: Tensor) -> None:
+        """One spread for each part, since a few labels tell too little about each channel's."""
+        parts = widen(features)
+        self.centre = torch.cat([part.mean(dim=0) for part in parts])
+        spreads = [part.std(dim=0).mean().expand(part.shape[1]) for part in parts]
+        self.spread = torch.cat(spreads).clamp(min=LEAST_SPREAD)
+
     def embed(self, inputs: Tensor) -> Tensor:
-        return torch.relu(self.hidden(functional.dropout(describe(inputs) - self.centre, 0.2, self.training)))
+        standard = (torch.cat(widen(inputs), dim=1) - self.centre) / self.spread
+        return torch.relu(self.hidden(functional.dropout(standard, INPUT_DROPOUT, self.training)))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(tiles,) logits of change."""
@@ -65,11 +80,11 @@ def fit(inputs: Tensor, changed: Tensor, training: Training, *, seed: int, progr
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         classifier = Classifier()
-        classifier.centre = describe(inputs).mean(dim=0)
+        classifier.calibrate(inputs)
         optimiser = torch.optim.AdamW(
             classifier.parameters(), training.learning_rate, weight_decay=training.weight_decay, fused=True
         )
-        steps = max(training.steps, 20 * len(inputs) // training.batch)
+        steps = max(training.least_steps, training.epochs * len(inputs) // training.batch)
         for step in range(steps):
             progress(step / steps)
             rows = torch.randperm(len(inputs))[: training.batch]
@@ -87,7 +102,7 @@ class FrozenFeatures:
         self.describer = TileFeatures(weights_folder, device)
 
     def embed(self, inputs: Tensor) -> Tensor:
-        return pretrained.project(describe(inputs))
+        return pretrained.project(inputs)
 
     def fit(self, inputs: Tensor, changed: Tensor, *, seed: int, progress: Progress) -> Checkpoint:
         training = Training()

@@ -15,11 +15,15 @@ from tilewise_worker.learning.devices import fast_dtype
 from tilewise_worker.learning.grid import bounds, group_by_cell
 from tilewise_worker.learning.interface import Imagery
 
-VERSION = "dinov2s-1"
+VERSION = "dinov2s-2"
 CHANNELS = 384
 PATCH = 16
 """Scene pixels to a side of one of the network's 14 px patches."""
 BLOCK = 512
+LAYERS = [5, 8, 11]
+"""The middle layers see texture, and the last what a thing is."""
+PARTS = [CHANNELS] * 4 + [1] * len(LAYERS)
+"""The lengths of the parts of a tile's features, as `compare` lays them out."""
 
 
 class Backbone(nn.Module):
@@ -30,19 +34,31 @@ class Backbone(nn.Module):
         pretrained.load_pretrained(self.transformer, pretrained.DINO, weights_folder)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """From (3, height, width) RGB to (height / PATCH, width / PATCH, CHANNELS)."""
+        """From (3, height, width) RGB to (LAYERS, CHANNELS, height / PATCH, width / PATCH)."""
         rows, columns = (side // PATCH for side in pixels.shape[1:])
         resized = functional.interpolate(
             pixels[None].float(), (14 * rows, 14 * columns), mode="bilinear", antialias=True
         )
-        tokens: Tensor = self.transformer.forward_features(
-            self.normalise(resized).to(self.normalise.scale.dtype)
+        normalised = self.normalise(resized).to(self.normalise.scale.dtype)
+        layers = self.transformer.forward_intermediates(
+            normalised, LAYERS, norm=True, intermediates_only=True
         )
-        return tokens[0, self.transformer.num_prefix_tokens :].float().view(rows, columns, CHANNELS)
+        return torch.cat(layers).float()
+
+
+def compare(before: Tensor, after: Tensor) -> Tensor:
+    """From both dates' layers to (sum(PARTS), rows, columns): what is there, how it changed, and how much.
+
+    The vectors are averaged over 3 × 3 patches, which steadies them against a shift between the dates.
+    """
+    change = after - before
+    vectors = torch.cat([before[-1] + after[-1], change[-1], change[-1].abs(), change[0].abs()])
+    steadied = functional.avg_pool2d(functional.pad(vectors, (1, 1, 1, 1), mode="replicate"), 3, 1)
+    return torch.cat([steadied, 1 - functional.cosine_similarity(before, after, dim=1)])
 
 
 class TileFeatures:
-    """Gives (tiles, 3, CHANNELS): the mean over a tile's patches of before, after and |after − before|."""
+    """Gives (tiles, sum(PARTS)): the mean of the comparison over a tile's patches."""
 
     version = VERSION
 
@@ -55,18 +71,15 @@ class TileFeatures:
         self, imagery: Imagery, windows: NDArray[np.int64], report: Callable[[], None]
     ) -> NDArray[np.float16]:
         backbone = _backbone(self._weights_folder, self._device)
-        features = np.empty((len(windows), 3, CHANNELS), np.float16)
+        features = np.empty((len(windows), sum(PARTS)), np.float16)
         for rows in group_by_cell(windows, BLOCK).values():
             x, y, width, height = bounds(windows[rows], multiple=PATCH)
             dates = []
             for pixels in torch.tensor(imagery.read(x, y, width, height), device=self._device):
                 report()
                 dates.append(backbone(pixels))
-            before, after = dates
-            patches = torch.stack([before, after, (after - before).abs()], dim=2)
             shares = torch.from_numpy(patch_shares(windows[rows] - (x, y, 0, 0), width, height))
-            means = shares.to(self._device) @ patches.view(-1, 3 * CHANNELS)
-            features[rows] = means.view(-1, 3, CHANNELS).cpu().numpy()
+            features[rows] = (shares.to(self._device) @ compare(*dates).flatten(1).T).cpu().numpy()
         return features
 
 

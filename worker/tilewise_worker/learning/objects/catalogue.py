@@ -54,5 +54,5 @@ def find_recipe(name: str, weights_folder: Path | None) -> Recipe:
         raise LearningError(f"There is no network called {name!r} for objects. Choose from {known}.")
     own = load_own(installed[name])
     build = partial(build_own, name, own)
-    training = Training(learning_rate=own.learning_rate, encoder_boost=1, most_shrink=1)
+    training = Training(learning_rate=own.learning_rate, most_shrink=1)
     return Recipe(f"own-{name}", start=build, blank=build, training=training, starts_trained=own.trained)

@@ -13,7 +13,7 @@ EIGHT_NEIGHBOURS = np.ones((3, 3), np.bool_)
 
 @dataclass(frozen=True)
 class Thresholds:
-    body: float = 0.0
+    body: float = -1.0
     """The logit above which a pixel belongs to some object."""
     core: float = -1.0
     """The logit above which a pixel belongs to an object's core."""

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
 from tilewise_worker.learning.devices import fast_dtype
-from tilewise_worker.learning.grid import bounds, group_by_cell, widened
 from tilewise_worker.learning.interface import (
     Checkpoint,
     Finding,
@@ -25,10 +24,10 @@ from tilewise_worker.learning.interface import (
 )
 from tilewise_worker.learning.objects.evaluation import verdicts
 from tilewise_worker.learning.objects.examples import Examples
-from tilewise_worker.learning.objects.finding import BLOCK, CONTEXT, search
+from tilewise_worker.learning.objects.finding import search
 from tilewise_worker.learning.objects.instances import Thresholds
 from tilewise_worker.learning.objects.model import Model
-from tilewise_worker.learning.objects.network import BODY, Segmenter, place
+from tilewise_worker.learning.objects.network import Segmenter, place
 from tilewise_worker.learning.objects.recipe import Recipe
 from tilewise_worker.learning.objects.scanning import Scanner, scan_scenes
 from tilewise_worker.learning.objects.scores import measure_pretrained, measure_trained
@@ -38,7 +37,7 @@ from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.verdicts import count_verdicts
 
 UNSEEN_LOGIT = -30.0
-"""Where there is no tile, and for a class that the model does not know."""
+"""Where the model sees no object at all."""
 SPECK_SHARE = 0.25
 """A found object is dropped if it is smaller than this share of a small labelled one."""
 
@@ -110,15 +109,14 @@ class ObjectLearner:
         return map(verdicts, labelled, self._search(checkpoint, places, progress))
 
     def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
+        """An object's pixels all hold its highest core logit, so a threshold keeps or drops it whole."""
         model, imagery = self._model(checkpoint), scene.imagery
         logits = np.full((self._classes, imagery.height, imagery.width), UNSEEN_LOGIT, np.float32)
-        blocks = group_by_cell(scene.windows, BLOCK).values()
-        for done, rows in enumerate(blocks):
-            progress(done / len(blocks))
-            x, y, width, height = block = bounds(scene.windows[rows])
-            left, top, *size = widened(block, CONTEXT * model.shrink, imagery.width, imagery.height)
-            bodies = model.logits(imagery, left, top, *size)[: self._classes, BODY, y - top :, x - left :]
-            logits[: len(bodies), y : y + height, x : x + width] = bodies[:, :height, :width]
+        for finding in search(scene, np.arange(len(scene.windows)), model.detect, progress):
+            if mask := finding.mask:
+                rows, columns = np.nonzero(mask.pixels)
+                peak = finding.margin + model.thresholds[mask.class_index].peak
+                logits[mask.class_index, mask.y + rows, mask.x + columns] = peak
         return logits
 
     def _search(

@@ -33,7 +33,10 @@ class Model:
         left, top = x % (GRID * self.shrink), y % (GRID * self.shrink)
         padded = round_up(np.array([left + width, top + height]), SIDE_MULTIPLE * self.shrink).tolist()
         pixels = torch.tensor(imagery.read(x - left, y - top, *padded), device=self.device)
-        small = self.network(shrunk(pixels, self.shrink))[0, :, :2]
+        upright = shrunk(pixels, self.shrink)
+        # Few false alarms survive a half turn.
+        turned = self.network(upright.flip(2, 3)).flip(3, 4)
+        small = (self.network(upright) + turned)[0, :, :2] / 2
         logits: Tensor = functional.interpolate(small, scale_factor=self.shrink, mode="bilinear")
         return logits[:, :, top : top + height, left : left + width].cpu().numpy()
 

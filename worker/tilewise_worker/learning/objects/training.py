@@ -30,8 +30,6 @@ class Training:
     """Beyond `least_crops`, crops add up to the labelled area this many times."""
     batch: int = 16
     learning_rate: float = 2e-3
-    encoder_boost: float = 3.0
-    """On the pretrained convolutions' rate: their weights are ten times the size of fresh ones."""
     weight_decay: float = 0.01
     positive_weight: float = 2.0
     dice: float = 1.0
@@ -95,7 +93,8 @@ def _fit(
 ) -> None:
     steps, cropping = training.steps(examples.area), training.cropping
     place(network, device)
-    optimiser = _optimiser(network, training)
+    # With no weight decay this is Adam.
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=training.weight_decay, fused=True)
 
     def prepare(mistakes: Mistakes | None, step: int) -> tuple[Cutouts, NDArray[np.bool_]]:
         rng = np.random.default_rng([seed, step])
@@ -117,19 +116,8 @@ def _fit(
                 logits = network(crops.pixels, upload(kept, device))
             optimiser.zero_grad()
             torch.autograd.backward(segmentation_loss(logits, crops, training))
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * _one_cycle((step + 0.5) / steps)
+            optimiser.param_groups[0]["lr"] = training.learning_rate * _one_cycle((step + 0.5) / steps)
             optimiser.step()
-
-
-def _optimiser(network: Segmenter, training: Training) -> torch.optim.Optimizer:
-    """AdamW, which with no weight decay is Adam."""
-    by_rate: dict[float, list[Tensor]] = {}
-    for name, parameter in network.named_parameters():
-        boost = training.encoder_boost if name.startswith("trunk.encoder.") and parameter.ndim == 4 else 1
-        by_rate.setdefault(boost * training.learning_rate, []).append(parameter)
-    groups = [{"params": parameters, "peak": rate} for rate, parameters in by_rate.items()]
-    return torch.optim.AdamW(groups, weight_decay=training.weight_decay, fused=True)
 
 
 def _one_cycle(share: float) -> float:
