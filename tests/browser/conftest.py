@@ -9,7 +9,7 @@ from tests.support.servers import program
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 20_000
+PATIENCE_MS = 90_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

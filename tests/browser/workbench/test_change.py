@@ -86,6 +86,35 @@ def test_a_page_of_the_grid_survives_a_reload_and_is_submitted_and_corrected(at_
     assert analyst.ready() == following
 
 
+def test_a_pair_of_the_grid_is_enlarged_and_the_page_is_seen_again_before_it_is_sent(at_work, town):
+    analyst = at_work(town())
+    analyst.ready()
+    analyst.leave_by("g")
+    page_of_tiles = analyst.ready()
+    cells = analyst.stage.get_by_role("button")
+    width = cells.first.bounding_box()["width"]
+    cells.nth(7).hover()
+    analyst.press("z", "Space")
+    expect(cells).to_have_accessible_name("Pair 8: Changed")
+    assert cells.bounding_box()["width"] > 2.5 * width
+    analyst.press("Enter")
+    expect(cells).to_have_count(12)
+    analyst.submit()
+
+    changed = [label["tile_id"] for label in analyst.labels() if label["answer"] == "changed"]
+    assert changed == [page_of_tiles[7]]
+
+
+def test_a_dark_date_is_evened_out_and_the_switch_keeps_no_key(at_work, town):
+    project = town(total=0)
+    analyst = at_work(project, f"/tiles/{project.every('/tiles')[9]['id']}", reduced_motion="reduce")
+    analyst.ready()
+    analyst.page.get_by_role("switch", name="Even out the exposure").click(force=True)
+    eventually(lambda: any(max(analyst.colour_at(x + 0.5, 4.5)) > BRIGHTENED for x in range(6)))
+
+    expect(analyst.page.locator(":focus")).to_have_count(0)
+
+
 def test_an_empty_queue_explains_itself_and_resumes(at_work, town):
     analyst = at_work(town(total=0))
     analyst.sees("The budget is spent")
@@ -93,4 +122,5 @@ def test_an_empty_queue_explains_itself_and_resumes(at_work, town):
     analyst.ready()
     analyst.submit("u")
 
+    analyst.sees("Last: unchanged")
     expect(analyst.page.get_by_test_id("round")).to_have_text("Round 11 of 50")

@@ -61,6 +61,12 @@ def test_the_scale_and_the_coordinates_are_those_of_the_ground(at_work, field):
     ten_pixels = analyst.on_screen(10, 0)[0] - analyst.on_screen(0, 0)[0]
     assert scale.locator("i").bounding_box()["width"] == pytest.approx(ten_pixels, abs=1)
 
+    analyst.draw_box(*SQUARES[1])
+    analyst.hover(TILE / 2 + 0.1, TILE / 2 + 0.1)
+    analyst.press("z")
+    expect(readout).to_contain_text("x 109, y 107")
+    expect(scale).to_have_text("10 m")
+
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_the_page_for_objects_is_accessible_and_shows_text_as_text(at_work, field, serious_violations, theme):

@@ -8,6 +8,7 @@ import shapely
 from PIL import Image
 from scipy import ndimage
 from shapely import LineString, Point, Polygon, box
+from shapely.geometry import mapping
 
 from tests.browser.workbench.analyst import assert_outlines, drag
 from tests.browser.workbench.scenery import BRIGHT, SQUARES, TILE
@@ -176,6 +177,24 @@ def test_a_click_and_a_box_each_outline_an_object(outliner):
     for stored, square in zip(outliner.objects(), shapely.box(*np.transpose(SQUARES)), strict=True):
         assert (stored & square).area / (stored | square).area > 0.7
     assert [edit["origin"] for edit in outliner.labels()[0]["edits"]] == ["assisted"] * 2
+
+
+def test_a_click_with_shift_adds_a_part_to_the_selected_object(outliner):
+    wing = box(TILE + 14, TILE + 20, TILE + 18, TILE + 40)
+    outliner.page.route("**/warm", lambda route: route.fulfill(status=204))
+    outliner.page.route(
+        "**/outline", lambda route: route.fulfill(json={"outline": [mapping(wing)["coordinates"]]})
+    )
+    outliner.draw_box(*SQUARES[0])
+    outliner.press("a")
+    outliner.page.keyboard.down("Shift")
+    outliner.click((16, 34))
+    outliner.page.keyboard.up("Shift")
+    outliner.press(*"o" * 7)
+    eventually(lambda: outliner.colour_at(16, 38)[0] > 100)
+    outliner.submit()
+
+    assert_outlines(outliner.objects(), box(*SQUARES[0]) | box(14, 20, 18, 40))
 
 
 @pytest.mark.usefixtures("failed_requests")
