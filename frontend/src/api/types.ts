@@ -4,12 +4,9 @@ import type { components } from "./schema";
 type Schemas = components["schemas"];
 
 export type Budget = Schemas["BudgetOut"];
-export type Edit = Schemas["EditIn"];
 export type GalleryItem = Schemas["GalleryItem"];
 export type Job = Schemas["JobOut"];
 export type LabelIn = Schemas["LabelIn"];
-export type Lease = Schemas["LeaseOut"];
-export type LeasedScene = Schemas["SceneView"];
 export type Model = Schemas["ModelOut"];
 export type Project = Schemas["ProjectOut"];
 export type ProjectChange = Schemas["ProjectChange"];
@@ -20,9 +17,7 @@ export type Round = Schemas["RoundOut"];
 export type Role = Project["role"];
 export type Scene = Schemas["SceneOut"];
 export type SceneObject = Schemas["ObjectOut"];
-export type SkipReason = NonNullable<LabelIn["skip_reason"]>;
 export type Status = Schemas["StatusOut"];
-export type Tile = Schemas["TileOut"];
 export type User = Schemas["UserOut"];
 
 /** MultiPolygon coordinates in scene pixels, with closed rings. */

@@ -3,14 +3,12 @@ import type { components } from "@/api/schema";
 
 type Schemas = components["schemas"];
 
-export type CurrentLabel = Schemas["CurrentLabel"];
 export type Edit = Schemas["EditIn"];
 export type Lease = Schemas["LeaseOut"];
 export type Origin = NonNullable<Edit["origin"]>;
 export type Predictions = Schemas["PredictionsOut"];
 export type Prompt = Schemas["PromptIn"];
 export type Proposal = Schemas["ProposalOut"];
-export type Scene = Schemas["SceneOut"];
 export type SceneMap = Schemas["SceneMap"];
 export type SceneView = Schemas["SceneView"];
 export type TileView = Schemas["TileView"];

@@ -115,6 +115,19 @@ def test_a_dark_date_is_evened_out_and_the_switch_keeps_no_key(at_work, town):
     expect(analyst.page.locator(":focus")).to_have_count(0)
 
 
+def test_an_evaluation_tile_says_that_it_is_no_part_of_the_round(at_work, town):
+    project = town(scene={"role": "evaluation"})
+    project.call("PUT", "/evaluation/sample", {"tiles": 2})
+    project.settled()
+    analyst = at_work(project)
+    analyst.ready()
+    analyst.sees("Evaluation tile: not part of the round")
+    analyst.submit("c")
+
+    budget = project.get("/status")["budget"]
+    assert (budget["evaluation"], budget["spent"]) == (1, 0)
+
+
 def test_an_empty_queue_explains_itself_and_resumes(at_work, town):
     analyst = at_work(town(total=0))
     analyst.sees("The budget is spent")

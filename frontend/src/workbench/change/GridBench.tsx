@@ -115,7 +115,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
                   {/* Remade when the pictures have arrived, since one that failed does not try again. */}
                   <TilePictures
                     key={`${imagery.failing}`}
-                    scene={display.inBands(view.scene)}
+                    scene={display.asChosen(view.scene)}
                     tile={view.tile}
                   />
                   {verdict.answer !== "unchanged" && (
@@ -172,7 +172,7 @@ function isSame(first: Verdict, second: Verdict): boolean {
 /** Says when every picture of the page has arrived, and then prefetches the next page's. */
 function usePictures({ shown, upcoming, display }: Bench) {
   const urlsOf = (views: TileView[]) =>
-    views.flatMap(({ scene, tile }) => cropUrls(display.inBands(scene), windowOf(tile)));
+    views.flatMap(({ scene, tile }) => cropUrls(display.asChosen(scene), windowOf(tile)));
   const wanted = urlsOf(shown).join(" ");
   const [outcome, setOutcome] = useState({ urls: "", loaded: false });
   useEffect(() => {

@@ -49,7 +49,7 @@ export function SimilarTiles({ bench, like, close }: { bench: Bench; like: TileV
                 onClick={() => label([view])}
               >
                 <TilePictures
-                  scene={display.inBands(view.scene)}
+                  scene={display.asChosen(view.scene)}
                   tile={view.tile}
                   margin={project.kind === "objects" ? 0 : undefined}
                 />

@@ -25,7 +25,7 @@ export interface Display extends Settings {
   toggleStretch(): void;
   reset(): void;
   /** The scene, with addresses that show the chosen bands and stretch. */
-  inBands(scene: SceneView): SceneView;
+  asChosen(scene: SceneView): SceneView;
 }
 
 const USUAL: Settings = { contrast: 1, gamma: 1, opacity: 0.15, bands: {}, stretched: false };
@@ -43,7 +43,7 @@ export function useDisplay(projectId: number): Display {
     chooseBands: (count, rgb) => setSettings({ ...settings, bands: { ...bands, [count]: rgb } }),
     toggleStretch: () => setSettings({ ...settings, stretched: !stretched }),
     reset: () => setSettings(USUAL),
-    inBands(scene) {
+    asChosen(scene) {
       const address = (usual: string, date: number) => {
         const rgb = bands[scene.dates[date]?.bands ?? 0];
         return usual + (rgb ? `&bands=${rgb}` : "") + (stretched ? "&stretch=true" : "");

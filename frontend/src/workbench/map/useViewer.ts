@@ -13,14 +13,14 @@ interface Options extends Framing {
 export function useViewer({ display, shown, upcoming = [], ...framing }: Options) {
   const [viewer] = useState(() => new Viewer(framing));
   const { painted, failing } = useStore(viewer);
-  const inBands = ({ scene, tile }: Subject) => ({ scene: display.inBands(scene), tile });
-  const subject = shown && inBands(shown);
+  const asChosen = ({ scene, tile }: Subject) => ({ scene: display.asChosen(scene), tile });
+  const subject = shown && asChosen(shown);
   const ready = subject !== undefined && keyOfSubject(subject) === painted;
 
   useLayoutEffect(() => viewer.show(subject));
   useEffect(() => () => viewer.show(undefined), [viewer]);
   useEffect(() => {
-    if (ready) for (const next of upcoming) viewer.prefetch(inBands(next));
+    if (ready) for (const next of upcoming) viewer.prefetch(asChosen(next));
   });
   return { viewer, ready, failing };
 }

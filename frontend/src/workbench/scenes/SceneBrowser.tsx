@@ -5,12 +5,11 @@ import { Search } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, bodyOf } from "@/api/client";
-import type { Project } from "@/api/types";
+import type { Project, Scene } from "@/api/types";
 import { Failure } from "@/shell/Failure";
 import { counted, sentenceCase } from "@/shell/wording";
 import { sceneAddress } from "../addresses";
 import { Header } from "../frame/Header";
-import type { Scene } from "../types";
 
 const PAGE_SIZE = 30;
 const TYPING_MS = 200;
