@@ -145,7 +145,7 @@ def test_scenes_are_added_later_and_an_interrupted_upload_is_sent_again(
     assert [scene["name"] for scene in project.every("/scenes")] == ["old.tif", "new.tif"]
 
 
-def test_an_abandoned_project_can_be_deleted(visit, admin):
+def test_an_abandoned_project_can_be_deleted(visit, admin, console_errors):
     project = admin.new_project()
     page = visit(project, "/settings")
     change(page, "Change tiles", {"Tile size, in pixels": 48})
@@ -154,3 +154,6 @@ def test_an_abandoned_project_can_be_deleted(visit, admin):
     change(page, "Delete project")
     expect(page.get_by_role("heading", name="Projects", exact=True)).to_be_visible()
     project.refusal(404, "GET", "")
+    page.close()
+    # A poll of the project's status may have crossed its deletion.
+    console_errors[:] = [error for error in console_errors if "status of 404" not in error]
