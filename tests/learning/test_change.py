@@ -52,7 +52,8 @@ def test_counts_follow_the_order_of_the_labels_across_regions(trained_change, mo
 
 def test_findings_are_the_given_tiles_that_lie_above_the_threshold(trained_change):
     learner, labels, checkpoint = trained_change
-    logits = learner.predict(checkpoint, labels.scene, progress=ignore)
+    (every,) = learner.find(checkpoint, [(labels.scene, labels.tiles)], progress=ignore, above=-np.inf)
+    logits = np.array([finding.margin for finding in every])
     strict = replace(checkpoint, description=checkpoint.description | {"threshold": 1 / (1 + np.exp(-1))})
     tiles = np.r_[63:20:-1, 63:20:-1]
     places = [(labels.scene, tiles), (labels.scene, tiles[:0])]

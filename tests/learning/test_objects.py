@@ -5,12 +5,12 @@ import pytest
 import torch
 from safetensors.torch import load
 
-from tests.learning.drawn import ArrayImagery, disc, ignore, labels_of, scene_of, tank_farm
+from tests.learning.drawn import ArrayImagery, disc, draw, ground, ignore, labels_of, scene_of, tank_farm
 from tests.learning.quick import object_learner
 from tilewise_worker.learning import dropout
 from tilewise_worker.learning.interface import Scene
 from tilewise_worker.learning.metrics import score
-from tilewise_worker.learning.objects.masks import iou, paint, within
+from tilewise_worker.learning.objects.masks import iou, within
 from tilewise_worker.learning.objects.network import DROPOUT, shrunk
 from tilewise_worker.learning.objects.scores import pooled_embedding
 from tilewise_worker.learning.objects.training import Training
@@ -115,15 +115,14 @@ def test_a_huge_scene_is_read_only_in_small_windows(trained_objects):
     assert max(width * height for _, _, width, height in imagery.reads) <= 384**2
 
 
-def test_prediction_covers_the_scene_with_no_seam_between_blocks(trained_objects):
+def test_a_scene_is_searched_with_no_seam_between_blocks(trained_objects):
     learner, _, checkpoint = trained_objects
+    across_the_seam = disc(1024, 35)
     labels = tank_farm(3, width=1101, height=70)
-    truth = np.zeros((70, 1101), bool)
-    for mask in labels.objects:
-        paint(truth, mask, 0, 0)
-    (logits,) = learner.predict(checkpoint, labels.scene, progress=ignore)
-    assert ((logits > 0) & truth).sum() > 0.8 * ((logits > 0) | truth).sum()
-
-    across_the_seam = scene_of(labels.scene.imagery.pixels[..., 768:], 64)
-    (whole,) = learner.predict(checkpoint, across_the_seam, progress=ignore)
-    np.testing.assert_allclose(logits[:, 1000:1048], whole[:, 232:280], atol=0.5)
+    apart = [mask for mask in labels.objects if abs(mask.x - across_the_seam.x) > 24]
+    pixels = ground(np.random.default_rng(0), 1101, 70)
+    for mask in [*apart, across_the_seam]:
+        draw(pixels, mask)
+    (found,) = learner.find(checkpoint, [(scene_of(pixels[None], 64), labels.tiles)], progress=ignore)
+    assert len(found) == len(apart) + 1
+    assert max(iou(across_the_seam, finding.mask) for finding in found) > 0.85

@@ -42,7 +42,9 @@ def test_it_classifies_tiles_of_any_size(checkpoint, tile):
 def test_it_sees_only_the_later_date(checkpoint):
     pixels = bright_where_changed(1, side=4).scene.imagery.pixels
     scenes = scene_of(pixels, 28), scene_of(pixels[[1, 1]], 28)
-    np.testing.assert_array_equal(*(LEARNER.predict(checkpoint, scene, progress=ignore) for scene in scenes))
+    places = [(scene, np.arange(16)) for scene in scenes]
+    original, without_before = LEARNER.find(checkpoint, places, progress=ignore, above=-np.inf)
+    assert original == without_before != []
 
 
 def test_a_scan_embeds_with_no_model_and_gives_seeded_bald_with_one(checkpoint):

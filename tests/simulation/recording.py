@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tilewise_worker.learning.interface import Checkpoint, Scan
+from tilewise_worker.learning.interface import Checkpoint, Finding, ObjectMask, Scan
 
 
 @dataclass
@@ -25,7 +25,7 @@ class RecordingLearner:
         self.scanned = []
         self.examined = []
         self.examined_scenes = set()
-        self.hits = 3
+        self.margin = 1
 
     def train(self, labelled, *, parent, seed, progress):
         self.lessons.append(Lesson(labelled, number_of(parent)))
@@ -42,15 +42,17 @@ class RecordingLearner:
         scores = rng.random((4, len(scene.windows)), np.float32) * bool(checkpoint)
         return Scan(*scores, rng.normal(size=(len(scene.windows), 8)).astype(np.float16))
 
-    def evaluate(self, checkpoint, labelled, *, progress):
+    def find(self, checkpoint, places, *, progress, above):
         self.examined.append(number_of(checkpoint))
-        self.examined_scenes |= {labels.scene.seed for labels in labelled}
-        return np.array([[self.hits, 1, 0], [0, 0, 2]])
+        self.examined_scenes |= {scene.seed for scene, _ in places}
+        return [self.findings_in(scene) for scene, _ in places]
 
-    def predict(self, checkpoint, scene, *, progress):
-        if len(scene.imagery.read(0, 0, 1, 1)) == 2:
-            return np.zeros(len(scene.windows), np.float32)
-        return np.ones((1, scene.imagery.height, scene.imagery.width), np.float32)
+    def findings_in(self, scene):
+        """Every tile has changed, and the whole scene is one object."""
+        imagery = scene.imagery
+        if len(imagery.read(0, 0, 1, 1)) == 2:
+            return [Finding(tile, self.margin, None) for tile in range(len(scene.windows))]
+        return [Finding(0, self.margin, ObjectMask(0, 0, 0, np.ones((imagery.height, imagery.width), bool)))]
 
 
 def number_of(checkpoint):

@@ -2,6 +2,7 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.simulation.invoking import column, rows_in, simulate
 from tilewise.loop import policy
@@ -33,7 +34,7 @@ def test_there_is_a_row_for_each_strategy_seed_and_round(airfields, learner, tmp
         for strategy in ("auto", "random")
         for labels in ("6", "14", "22", "26")
     ]
-    assert set(column(rows, "f1_iou50")) == {round(6 / 9, 5)}
+    assert set(column(rows, "f1_iou50")) == {0}
     assert set(column(rows, "f1")) == {1}, "Painting the whole scene touches every aircraft."
     assert column(rows, "positives", labels=6) == [2] * 4
     assert min(column(rows, "seconds")) >= 0
@@ -58,7 +59,7 @@ def test_strategies_share_the_start_and_random_is_never_scanned(airfields, learn
 
 def test_the_test_scenes_are_never_labelled_and_decide_nothing(airfields, learner, tmp_path):
     simulate(airfields, tmp_path / "good", strategy="auto", budget=128, batch=61)
-    learner.hits = 0
+    learner.margin = -99
     simulate(airfields, tmp_path / "bad", strategy="auto", budget=128, batch=61)
     assert len(learner.examined_scenes) == 1
     assert not learner.examined_scenes & {scene for scene, _ in learner.lessons[-1].tiles}
@@ -159,3 +160,13 @@ def test_the_cache_spares_ingest_but_not_for_another_tile_size(airfields, learne
         )
     assert ingested == [64] * 3 + [96] * 3
     assert len(rows_in(tmp_path / "out")) == 2
+
+
+@pytest.mark.parametrize(("margin", "recall"), [(1, 1), (-1, 0)])
+def test_change_is_scored_at_the_models_own_threshold(towns, learner, tmp_path, margin, recall):
+    learner.margin = margin
+    truth = np.asarray(Image.open(towns["truth"] / "2.png")) > 127
+    changed = np.mean(truth.reshape(12, 32, 12, 32).mean(axis=(1, 3)) > 0.1)
+    last = simulate(towns, tmp_path, strategy="random")[-1]
+    assert float(last["recall"]) == recall
+    assert float(last["error"]) == pytest.approx(1 - changed if recall else changed, abs=1e-4)

@@ -6,15 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from tilewise_worker.learning.interface import ObjectMask
+from tilewise_worker.learning.interface import Finding, ObjectMask
 from tilewise_worker.learning.metrics import f1
 
-OBJECT_THRESHOLDS = np.arange(-2, 14.1, 0.25)
-"""Logits. Far lower ones would paint whole scenes, which this metric rewards."""
+OBJECT_THRESHOLDS = np.arange(-4, 12.1, 0.25)
+"""Logits above the model's own threshold, as margins are."""
 TILE_THRESHOLDS = np.arange(-12, 12.1, 0.25)
 
 Outcomes = NDArray[np.int64]
 """(thresholds, 3): hits, false alarms and misses. Those of several scenes add up."""
+
+
+def painted(findings: Sequence[Finding], shape: tuple[int, int, int]) -> NDArray[np.float32]:
+    """(classes, height, width) with each object's margin on its pixels, so a threshold keeps it whole."""
+    margins = np.full(shape, -np.inf, np.float32)
+    for finding in findings:
+        if finding.mask:
+            margins[_pixels(finding.mask)] = finding.margin
+    return margins
 
 
 def object_outcomes(
@@ -29,8 +38,7 @@ def object_outcomes(
     truth = np.zeros(logits.shape, np.bool_)
     peaks = []
     for mask in objects:
-        rows, columns = np.nonzero(mask.pixels)
-        pixels = mask.class_index, mask.y + rows, mask.x + columns
+        pixels = _pixels(mask)
         truth[pixels] = True
         peaks.append(logits[pixels].max(initial=-np.inf))
     hits = _count_above(np.array(peaks), thresholds)
@@ -49,6 +57,11 @@ def tile_outcomes(
 def best_threshold(outcomes: Outcomes) -> int:
     """The row with the best F1."""
     return int(f1(outcomes).argmax())
+
+
+def _pixels(mask: ObjectMask) -> tuple[int, NDArray[np.intp], NDArray[np.intp]]:
+    rows, columns = np.nonzero(mask.pixels)
+    return mask.class_index, mask.y + rows, mask.x + columns
 
 
 def _count_above(values: NDArray[np.floating], thresholds: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -134,13 +134,15 @@ class Learner(Protocol):
     ) -> NDArray[np.int64]:
         """(labelled tiles, 3): true positives, false positives and misses, at the checkpoint's threshold."""
 
-    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
-        """Logits, for curves over thresholds: (classes, height, width) for objects, (tiles,) for change."""
-
     def find(
-        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], *, progress: Progress
+        self,
+        checkpoint: Checkpoint,
+        places: Sequence[tuple[Scene, NDArray[np.int64]]],
+        *,
+        progress: Progress,
+        above: float = 0,
     ) -> Iterator[list[Finding]]:
-        """For each scene, what lies above the threshold and reaches into the given rows of its windows."""
+        """For each scene, what has a margin above this and reaches into the given rows of its windows."""
 
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

@@ -70,16 +70,18 @@ class ChangeLearner:
         outcomes = np.stack([found & changed, found & ~changed, ~found & changed], axis=1)
         return (outcomes & asked[:, None]).astype(np.int64)
 
-    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
-        return self._logits(self._method.restore(checkpoint), scene, np.arange(len(scene.windows)), progress)
-
     def find(
-        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, Rows]], *, progress: Progress
+        self,
+        checkpoint: Checkpoint,
+        places: Sequence[tuple[Scene, Rows]],
+        *,
+        progress: Progress,
+        above: float = 0,
     ) -> Iterator[list[Finding]]:
         distinct = [(scene, np.unique(tiles)) for scene, tiles in places]
         for (_, tiles), margins in zip(distinct, self._margins(checkpoint, distinct, progress), strict=True):
             pairs = zip(tiles.tolist(), margins.tolist(), strict=True)
-            yield [Finding(tile, margin, mask=None) for tile, margin in pairs if margin > 0]
+            yield [Finding(tile, margin, mask=None) for tile, margin in pairs if margin > above]
 
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

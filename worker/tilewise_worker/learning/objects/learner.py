@@ -36,8 +36,6 @@ from tilewise_worker.learning.objects.unet import Encoder, fold_batch_norms
 from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.verdicts import count_verdicts
 
-UNSEEN_LOGIT = -30.0
-"""Where the model sees no object at all."""
 SPECK_SHARE = 0.25
 """A found object is dropped if it is smaller than this share of a small labelled one."""
 
@@ -97,34 +95,22 @@ class ObjectLearner:
         return count_verdicts(labelled, self.judge(checkpoint, labelled, progress=progress))
 
     def find(
-        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], *, progress: Progress
+        self,
+        checkpoint: Checkpoint,
+        places: Sequence[tuple[Scene, NDArray[np.int64]]],
+        *,
+        progress: Progress,
+        above: float = 0,
     ) -> Iterator[list[Finding]]:
-        for findings in self._search(checkpoint, places, progress):
-            yield [finding for finding in findings if finding.margin > 0]
+        detect = self._model(checkpoint).detect
+        for (scene, rows), report in zip(places, split(progress, [len(r) for _, r in places]), strict=True):
+            yield [finding for finding in search(scene, rows, detect, report) if finding.margin > above]
 
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> Iterator[list[Verdict]]:
         places = [(labels.scene, labels.tiles) for labels in labelled]
-        return map(verdicts, labelled, self._search(checkpoint, places, progress))
-
-    def predict(self, checkpoint: Checkpoint, scene: Scene, *, progress: Progress) -> NDArray[np.float32]:
-        """An object's pixels all hold its highest core logit, so a threshold keeps or drops it whole."""
-        model, imagery = self._model(checkpoint), scene.imagery
-        logits = np.full((self._classes, imagery.height, imagery.width), UNSEEN_LOGIT, np.float32)
-        for finding in search(scene, np.arange(len(scene.windows)), model.detect, progress):
-            if mask := finding.mask:
-                rows, columns = np.nonzero(mask.pixels)
-                peak = finding.margin + model.thresholds[mask.class_index].peak
-                logits[mask.class_index, mask.y + rows, mask.x + columns] = peak
-        return logits
-
-    def _search(
-        self, checkpoint: Checkpoint, places: Sequence[tuple[Scene, NDArray[np.int64]]], progress: Progress
-    ) -> Iterator[list[Finding]]:
-        detect = self._model(checkpoint).detect
-        for (scene, rows), report in zip(places, split(progress, [len(r) for _, r in places]), strict=True):
-            yield search(scene, rows, detect, report)
+        return map(verdicts, labelled, self.find(checkpoint, places, progress=progress, above=-np.inf))
 
     def _model(self, checkpoint: Checkpoint) -> Model:
         network = self._restored(checkpoint)
