@@ -59,24 +59,20 @@ def airfields(admin: Api, folder: Path, tiles: int) -> ProjectApi:
     project.settled(900)
     prompt = f"/scenes/{tile['scene_id']}/outline", {"point": [9, 9]}
     eventually(lambda: project.raw("POST", *prompt).is_success)  # or its network would load during the run
+    project.set_budget(NEVER_FULL, NEVER_FULL)
     for seed in range(1, -(-tiles // 4) + 1):
         synthetic.airfield(folder / f"{seed}.tif", seed=seed)
         project.add_scene(folder / f"{seed}.tif")
-    return ready(project)
+    project.settled(900)
+    return project
 
 
 def towns(admin: Api, folder: Path, tiles: int) -> ProjectApi:
-    project = admin.new_project("change", total=0)
+    project = admin.new_project("change", total=NEVER_FULL, batch=NEVER_FULL)
     for seed in range(-(-tiles // 64)):
         dates = folder / f"town-{seed}-before.tif", folder / f"town-{seed}.tif"
         synthetic.town(*dates, seed=seed)
         project.add_scene(*dates)
-    return ready(project)
-
-
-def ready(project: ProjectApi) -> ProjectApi:
-    project.settled(900)
-    project.set_budget(NEVER_FULL, NEVER_FULL)
     project.settled(900)
     return project
 
