@@ -67,7 +67,8 @@ export class OutlineEditor extends Store<EditorState> {
   }
 
   setStored(stored: SceneObject[]): void {
-    this.update({ stored });
+    // Most calls bring nothing new, and an update draws the whole page again.
+    if (JSON.stringify(stored) !== JSON.stringify(this.state.stored)) this.update({ stored });
   }
 
   select(selectedId: string | null): void {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { describeFailure } from "@/api/ApiError";
 import { api, bodyOf } from "@/api/client";
 import { inTile } from "../queue/visits";
@@ -6,6 +6,9 @@ import type { Prompt } from "../types";
 import type { Bench } from "../useBench";
 import type { OutlineEditor } from "./OutlineEditor";
 import type { ToolSettings } from "./tools";
+
+/** A worker stays warm unless it restarts, so it need not be told at every tile. */
+const WARM_MS = 60_000;
 
 /** Click or box to outline. Nothing else waits for it, so drawing goes on whatever the server says. */
 export function useAssist(
@@ -15,8 +18,10 @@ export function useAssist(
 ) {
   const [pending, setPending] = useState<{ prompt: Prompt; editor: OutlineEditor }[]>([]);
   const tileToWarm = tool === "assist" ? view?.tile.id : undefined;
+  const warmedAt = useRef(0);
   useEffect(() => {
-    if (tileToWarm === undefined) return;
+    if (tileToWarm === undefined || Date.now() - warmedAt.current < WARM_MS) return;
+    warmedAt.current = Date.now();
     // Only a head start: the first click says so if something is wrong.
     api
       .POST("/api/v1/projects/{project_id}/tiles/{tile_id}/warm", inTile(project.id, tileToWarm))

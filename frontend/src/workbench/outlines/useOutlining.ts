@@ -39,7 +39,9 @@ export function useOutlining(bench: Bench, viewer: Viewer): Outlining {
   const editor = useMemo(() => {
     if (!view) return new OutlineEditor([]);
     const bounds = rectangle({ ...view.scene, x: 0, y: 0 });
-    return new OutlineEditor(bounds, proposing(view.proposals), desk.draftOf(view)?.drawing);
+    const made = new OutlineEditor(bounds, proposing(view.proposals), desk.draftOf(view)?.drawing);
+    made.setStored(desk.objectsOf(view));
+    return made;
   }, [view?.tile.id, view?.tile.revision]);
   const { edits, corners } = useStore(editor);
   // An open polygon can come back by undo or reload, whichever tool was chosen.
