@@ -12,7 +12,7 @@ ANY_USER = {"create_token", "list_tokens", "revoke_token", "list_projects"}
 ANALYSTS = {
     *("get_project", "get_status", "list_rounds", "list_models", "list_jobs", "get_job"),
     *("list_scenes", "get_scene", "get_scene_map", "get_image", "get_crop"),
-    *("list_tiles", "get_tile", "list_similar_tiles", "warm_tile", "outline_object"),
+    *("list_tiles", "get_tile", "list_similar_tiles", "warm_outliner", "outline_object"),
     *("lease_tiles", "renew_lease", "release_leases", "submit_label"),
 }
 REVIEWERS = {

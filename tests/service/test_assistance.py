@@ -63,7 +63,7 @@ def test_a_trained_model_proposes_outlines_for_pool_tiles_alone(project, tmp_pat
 def test_a_click_or_a_box_gives_an_outline_and_stores_nothing(project):
     tile = project.every("/tiles")[4]
     path = f"/scenes/{tile['scene_id']}/outline"
-    project.post(f"/tiles/{tile['id']}/warm")
+    project.post("/outliner/warm")
     eventually(lambda: project.raw("POST", path, {"point": [30, 30]}).is_success, explain=project.explain)
 
     for prompt in ({"point": [93, 95]}, {"box": [82, 81, 106, 107]}):

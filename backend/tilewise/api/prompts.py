@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
 from tilewise.api.access import AsAnalyst, PathId
-from tilewise.imagery.tables import Scene, Tile
+from tilewise.imagery.tables import Scene
 from tilewise.labelling import prompts
 from tilewise.labelling.schemas import PromptIn, PromptOut
 from tilewise.projects.lifecycle import get_owned
@@ -17,9 +17,8 @@ def outline_object(access: AsAnalyst, scene_id: PathId, prompt: PromptIn) -> Pro
     return prompts.ask(access.service.broker, project=project, scene=scene, prompt=prompt)
 
 
-@router.post("/tiles/{tile_id}/warm", status_code=204)
-def warm_tile(access: AsAnalyst, tile_id: PathId) -> None:
-    """Tell the worker that prompts for this tile may follow."""
-    with access.reading() as (db, project):
-        tile = get_owned(db, Tile, tile_id, project_id=project.id)
-    prompts.warm(access.service.broker, project=project, tile=tile)
+@router.post("/outliner/warm", status_code=204)
+def warm_outliner(access: AsAnalyst) -> None:
+    """Tell the worker that clicks and boxes may follow, so that it loads its network."""
+    with access.reading() as (_, project):
+        prompts.warm(access.service.broker, project=project)

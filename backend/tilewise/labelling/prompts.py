@@ -1,7 +1,7 @@
 """Click or box to outline. A warm worker answers, with no job row: a late answer is of no use."""
 
 from tilewise.errors import InvalidInputError, UnavailableError
-from tilewise.imagery.tables import Scene, Tile
+from tilewise.imagery.tables import Scene
 from tilewise.jobs.broker import Broker
 from tilewise.labelling.schemas import PromptIn, PromptOut
 from tilewise.projects.tables import Project
@@ -27,6 +27,6 @@ def ask(broker: Broker, *, project: Project, scene: Scene, prompt: PromptIn) -> 
     return PromptOut.model_validate(answer)
 
 
-def warm(broker: Broker, *, project: Project, tile: Tile) -> None:
+def warm(broker: Broker, *, project: Project) -> None:
     if project.kind == "objects":
         broker.tell("interactive", WARM_TASK, seconds=ANSWER_SECONDS)

@@ -661,7 +661,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/projects/{project_id}/tiles/{tile_id}/warm": {
+    "/api/v1/projects/{project_id}/outliner/warm": {
         parameters: {
             query?: never;
             header?: never;
@@ -671,10 +671,10 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Warm Tile
-         * @description Tell the worker that prompts for this tile may follow.
+         * Warm Outliner
+         * @description Tell the worker that clicks and boxes may follow, so that it loads its network.
          */
-        post: operations["warm_tile"];
+        post: operations["warm_outliner"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3932,12 +3932,11 @@ export interface operations {
             };
         };
     };
-    warm_tile: {
+    warm_outliner: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                tile_id: number;
                 project_id: number;
             };
             cookie?: never;

@@ -1,7 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { describeFailure } from "@/api/ApiError";
 import { api, bodyOf } from "@/api/client";
-import { inTile } from "../queue/visits";
 import type { Prompt } from "../types";
 import type { Bench } from "../useBench";
 import type { OutlineEditor } from "./OutlineEditor";
@@ -24,7 +23,7 @@ export function useAssist(
     warmedAt.current = Date.now();
     // Only a head start: the first click says so if something is wrong.
     api
-      .POST("/api/v1/projects/{project_id}/tiles/{tile_id}/warm", inTile(project.id, tileToWarm))
+      .POST("/api/v1/projects/{project_id}/outliner/warm", { params: { path: { project_id: project.id } } })
       .catch(() => {});
   }, [project.id, tileToWarm]);
 

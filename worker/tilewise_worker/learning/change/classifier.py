@@ -36,7 +36,7 @@ class Training:
 
 def widen(features: Tensor) -> list[Tensor]:
     """The parts of (tiles, sum(PARTS)) features."""
-    return [part.expand(-1, max(part.shape[1], LEAST_WIDTH)) for part in features.split(PARTS, dim=1)]
+    return [part.expand(-1, max(part.shape[1], LEAST_WIDTH)) for part in torch.split(features, PARTS, dim=1)]
 
 
 class Classifier(nn.Module):
