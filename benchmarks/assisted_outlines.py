@@ -65,8 +65,8 @@ def trials(data: Path, class_name: str, store: SceneStore, *, pool: bool, per_sc
     )
     rng = np.random.default_rng(0)
     for name in rng.permutation([name for name in names if (name in held_out) != pool]).tolist():
-        scene, _ = store.load([Source(path, path.name) for path in dataset.rasters[name]])
-        outlines = dataset.truth[name].read(scene.imagery, scene.windows).objects
+        scene, description, _ = store.load([Source(path, path.name) for path in dataset.rasters[name]])
+        outlines = dataset.truth[name].read(description, scene.windows).objects
         for index in rng.permutation(len(outlines))[:per_scene]:
             truth = object_mask(0, outlines[index][1])
             if area(truth):

@@ -83,3 +83,13 @@ def test_inspect_needs_no_server_and_exits_1_on_what_ingest_would_refuse(tilewis
     path.write_bytes(path.read_bytes()[:50_000])
     assert path.name in tilewise("inspect", path, status=1)
     assert "absent.tif" in tilewise("inspect", "absent.tif", status=1)
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(as_admin, tmp_path):
+    for year in (2022, 2026):
+        (tmp_path / str(year)).mkdir()
+        raster(tmp_path / str(year), "port.tif", seed=year)
+    as_admin("projects", "create", "Years", "--kind", "objects", "--budget", 0)
+    as_admin("scenes", "add", "Years", "2022", "2026", "--site", "port")
+
+    assert "whole sites included: 2." in as_admin("scenes", "hold-out", "Years", "2022/port.tif")

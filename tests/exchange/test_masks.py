@@ -35,10 +35,10 @@ def with_palette(indices, *colours):
     return image
 
 
-def objects(source, shape=NUMBERED.shape, classes=1):
+def objects(source, classes=1):
     """Each object's class index and its pixels as a set of (row, column)."""
     found = []
-    for index, outline in read_object_mask(source, width=shape[1], height=shape[0], classes=classes):
+    for index, outline in read_object_mask(source, classes=classes):
         assert outline.is_valid
         x, y, pixels = rasterise(outline)
         found.append((index, {(row + y, column + x) for row, column in np.argwhere(pixels)}))
@@ -78,7 +78,7 @@ FORMS = {
 def test_every_form_of_mask_gives_the_same_labels(tmp_path, form):
     source = FORMS[form](tmp_path)
     assert objects(source) == [(0, where(NUMBERED == 1)), (0, where(NUMBERED == 2))]
-    changed = read_change_mask(source, width=96, height=64, windows=TILES)
+    changed = read_change_mask(source, windows=TILES)
     assert changed.tolist() == [True, False, False, False, True, True]
 
 
@@ -90,13 +90,13 @@ def test_objects_come_back_pixel_for_pixel_even_across_strips(tmp_path_factory, 
     for value in (1, 2):
         labels, count = ndimage.label(values == value, np.ones((3, 3)))
         expected += [((value - 1) % classes, where(labels == label)) for label in range(1, count + 1)]
-    found = objects(save(tmp_path_factory.getbasetemp(), values), values.shape, classes)
+    found = objects(save(tmp_path_factory.getbasetemp(), values), classes)
     assert found == sorted(expected, key=lambda each: min(each[1]))
 
 
 def test_255_numbered_objects_are_not_taken_for_noise(tmp_path):
     values = np.arange(256, dtype=np.uint8).reshape(16, 16)
-    assert len(objects(save(tmp_path, values), values.shape)) == 255
+    assert len(objects(save(tmp_path, values))) == 255
 
 
 def test_a_photograph_is_not_taken_for_a_mask(tmp_path):
@@ -104,7 +104,7 @@ def test_a_photograph_is_not_taken_for_a_mask(tmp_path):
     with pytest.raises(InvalidInputError, match="like a photograph"):
         objects(source)
     with pytest.raises(InvalidInputError, match="like a photograph"):
-        read_change_mask(source, width=96, height=64, windows=TILES)
+        read_change_mask(source, windows=TILES)
 
 
 def test_an_empty_mask_has_no_objects(tmp_path):
@@ -125,7 +125,6 @@ def test_with_several_classes_the_value_names_the_class(tmp_path, form):
         (MARKED[None] * 0.7, 1, "fractions"),
         (MARKED[None] * np.int16(-3), 1, "negative value -3"),
         (np.stack([NUMBERED.astype("uint16")] * 4), 1, "4 bands of uint16"),
-        (WHITE.T[None], 1, "is 64 × 96 pixels, but its scene is 96 × 64"),
     ],
 )
 def test_an_unclear_mask_is_refused_with_its_cause(tmp_path, values, classes, cause):
@@ -147,5 +146,5 @@ def test_a_tile_is_changed_when_over_a_tenth_of_its_own_pixels_are_above_127(tmp
     values[250:260, 20:30] = 127
     values[260, 30:32] = 255
     windows = np.array([(0, 250, 10, 10), (10, 250, 10, 10), (20, 250, 10, 10), (30, 260, 5, 2)])
-    changed = read_change_mask(save(tmp_path, values), width=35, height=262, windows=windows)
+    changed = read_change_mask(save(tmp_path, values), windows=windows)
     assert changed.tolist() == [False, True, False, True]

@@ -117,3 +117,36 @@ def test_a_sample_favours_high_scores_and_its_weights_undo_that():
         assert positive[drawn].mean() > 4 * positive.mean()
 
     assert np.mean(estimates) == pytest.approx(positive.sum(), rel=0.05)
+
+
+def test_a_site_given_later_takes_its_scenes_out_of_the_pool_with_it(project, tmp_path):
+    files = [raster(tmp_path, seed=seed) for seed in range(3)]
+    held, again, patched = (project.add_scene(file) for file in files)
+    project.settled()
+    project.add_scene(files[0], site="port", role="evaluation")
+    project.add_scene(files[1], site="port")
+    project.call("PATCH", f"/scenes/{patched['id']}", {"site": "port"})
+
+    assert roles(project, held) == roles(project, again) == roles(project, patched) == {"evaluation": 4}
+
+
+def test_a_held_out_file_that_fails_leaves_its_site_in_the_pool(project, tmp_path):
+    good = project.add_scene(raster(tmp_path), site="port")
+    broken = raster(tmp_path, seed=1)
+    broken.write_bytes(broken.read_bytes()[:20_000])
+    project.add_scene(broken, site="port", role="evaluation")
+
+    assert project.settled()["scenes"]["failed"] == 1
+    assert roles(project, good) == {"pool": 4}
+
+
+def test_held_out_blocks_come_back_from_the_archive(project, tmp_path):
+    scene = project.add_scene(raster(tmp_path, size=512))
+    project.settled()
+    project.post("/evaluation/holdouts", {"share": 0.25})
+    before = roles(project, scene)
+    assert project.get("/status")["tiles"] == {**before, "sampled": 0}
+    for role in ("archived", "pool"):
+        project.call("PATCH", f"/scenes/{scene['id']}", {"role": role})
+
+    assert roles(project, scene) == before

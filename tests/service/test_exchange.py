@@ -3,11 +3,12 @@
 import json
 
 import pytest
+from PIL import Image
 from shapely.geometry import shape
 
 from tests.raster.samples import utm
 from tests.support.api import drawing
-from tests.support.imagery import TILE, add_pair, raster
+from tests.support.imagery import TILE, add_pair, raster, true_answer
 
 
 @pytest.fixture
@@ -65,6 +66,60 @@ def test_an_import_leaves_what_analysts_labelled(held_out, tmp_path):
     result = imported(held_out, coco(tmp_path, (1, 5, 5)))["result"]
 
     assert (result["kept"], result["objects"]) == (1, 0)
+
+
+def test_an_object_mostly_in_an_analysts_tile_is_not_imported_by_way_of_its_neighbour(held_out, tmp_path):
+    held_out.settled()
+    held_out.label(held_out.every("/tiles")[0], "outlined")
+
+    assert imported(held_out, coco(tmp_path, (1, 46, 5)))["result"]["objects"] == 0
+
+
+def test_an_object_that_merged_with_an_analysts_is_not_imported_again(held_out, tmp_path):
+    held_out.settled()
+    held_out.label(held_out.every("/tiles")[0], "outlined", edits=[drawing(60, 5, 80, 15)])
+    labels = [imported(held_out, coco(tmp_path, (1, 61, 5)))["result"]["labels"] for _ in range(2)]
+
+    assert labels == [3, 0]
+
+
+def test_an_analysts_skip_does_not_undo_an_imported_answer(held_out, tmp_path):
+    imported(held_out, coco(tmp_path))
+    skip = held_out.member().label(held_out.every("/tiles")[0], "skipped")
+
+    assert (skip["applied"], held_out.get("/status")["budget"]["evaluation"]) == (False, 4)
+
+
+@pytest.mark.parametrize("form", ["coco", "mask"])
+def test_labels_for_the_original_file_follow_it_to_the_working_resolution(admin, tmp_path, form):
+    project = admin.new_project("objects", tile_size=64, total=0, resolution=2)
+    project.add_scene(raster(tmp_path, "field.tif", **utm(metres=1)), role="evaluation")
+    mask = Image.new("L", (128, 128))
+    mask.paste(255, (100, 40, 120, 50))
+    mask.save(tmp_path / "field.png")
+    imported(project, coco(tmp_path, (1, 100, 40)) if form == "coco" else tmp_path / "field.png")
+
+    (drawn,) = project.get(f"/tiles/{project.every('/tiles')[0]['id']}")["objects"]
+    outline = shape({"type": "MultiPolygon", "coordinates": drawn["outline"]})
+    assert outline.bounds == pytest.approx((50, 20, 60, 25), abs=0.1)
+
+
+def test_a_change_mask_follows_its_pair_to_the_working_resolution(admin, tmp_path):
+    project = admin.new_project(tile_size=TILE, total=0, resolution=2)
+    add_pair(project, tmp_path, "town", profile=utm(metres=1), role="evaluation")
+    project.finished(project.import_labels(tmp_path / "town.png")["id"])
+
+    answers = {label["tile_id"]: label["answer"] for label in project.every("/labels")}
+    assert answers == {tile["id"]: true_answer(tile, size=64) for tile in project.every("/tiles")}
+    assert len(answers) == 16
+
+
+def test_a_mask_of_another_size_is_refused(held_out, tmp_path):
+    Image.new("L", (100, 128)).save(tmp_path / "field.png")
+
+    assert (
+        "100 × 128 pixels, but its scene is 128 × 128" in imported(held_out, tmp_path / "field.png")["error"]
+    )
 
 
 def test_a_broken_label_file_fails_its_job_by_name_and_stores_nothing(held_out, tmp_path):

@@ -95,6 +95,7 @@ def test_a_rollback_holds_until_it_is_released(ready_project):
         label_both_answers(project, row=row)
         project.settled()
     project.call("PUT", "/rollback", {"model_id": project.every("/models")[0]["id"]})
+    project.settled()
     label_both_answers(project, row=2)
 
     held = project.settled()
@@ -113,6 +114,29 @@ def test_the_loop_stops_at_the_target_and_resumes_when_it_is_removed(evaluated):
     evaluated.set_budget(100, 8)
     evaluated.settled()
     assert len(evaluated.lease(32)) == 8
+
+
+def test_a_few_evaluation_labels_cannot_reach_the_target(ready_project, tmp_path):
+    project = ready_project(batch=8)
+    add_pair(project, tmp_path, "held", seed=1, role="evaluation")
+    project.settled()
+    project.label(project.every("/tiles", role="evaluation")[0], "changed")
+    project.set_budget(100, 8, target_f1=0.5)
+    label_both_answers(project)
+
+    status = project.settled()
+    assert (status["model"]["f1"], status["model"]["evaluation_positives"]) == (1, 1)
+    assert status["state"] == "labelling"
+
+
+def test_a_failed_training_shows_in_the_status_until_one_succeeds(ready_project):
+    project = ready_project(batch=8)
+    project.call("PATCH", "", {"network": "largest"})
+    label_both_answers(project)
+    assert "no network called 'largest'" in project.settled()["training_error"]
+
+    project.call("PATCH", "", {"network": "default"})
+    assert project.settled()["training_error"] is None
 
 
 def test_the_loop_stops_at_the_budget_and_resumes_when_it_is_raised(ready_project):
@@ -202,6 +226,7 @@ def test_suggested_labels_are_machine_made_train_and_spend_nothing(ready_project
         16,
     )
     assert project.label(tiles[labels[0]["tile_id"]], "unchanged")["applied"]
+    assert project.label(tiles[labels[1]["tile_id"]], "unchanged", based_on=0)["applied"]
 
 
 def test_an_unknown_network_fails_the_job_with_its_cause_and_the_loop_resumes(ready_project):

@@ -7,7 +7,7 @@ from sqlalchemy.orm import joinedload
 from tilewise.api.access import AsAdmin, AsAnalyst, PathId
 from tilewise.api.paging import Paging
 from tilewise.fields import Name, Page
-from tilewise.imagery import ground, scenes, uploads
+from tilewise.imagery import scenes, uploads
 from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
 from tilewise.imagery.tables import Scene, SceneRole, SceneState
 from tilewise.projects.lifecycle import get_owned
@@ -53,8 +53,8 @@ def get_scene(access: AsAnalyst, scene_id: PathId) -> SceneOut:
 
 @router.patch("/{scene_id}")
 def move_scene(access: AsAdmin, scene_id: PathId, request: SceneChange) -> SceneOut:
-    """Hold a scene out for evaluation or return it to the pool, with its whole site; or archive it."""
+    """Hold a scene out or return it to the pool, with its whole site; archive it; or name its site."""
     with access.changing() as (db, project):
         scene = get_owned(db, Scene, scene_id, project_id=project.id)
-        ground.set_role(db, project=project, scene=scene, role=request.role)
+        scenes.change(db, project=project, scene=scene, request=request)
         return scenes.describe(scene)

@@ -36,7 +36,10 @@ def hold_out(db: Session, *, project: Project, request: HoldoutIn) -> HoldoutOut
     whole = _hold_sites(db, project, sites, wanted, chance) if len(sites) >= ENOUGH_SITES else 0
     blocks = 0 if whole else _hold_blocks(db, project, sites, request.share, chance)
     if not whole and not blocks:
-        raise ConflictError("The pool has too little unlabelled ground to hold any out. Add scenes first.")
+        raise ConflictError(
+            "No ground can be held out: the pool is too small, or labelled all over, or its sites have "
+            "several dates and no georeferencing. Add scenes, or hold some out by name."
+        )
     return HoldoutOut(sites=whole, blocks=blocks)
 
 

@@ -68,12 +68,13 @@ def plan(db: Session, *, scene_id: int, tiles: TileArrays, rows: Sequence[int], 
     ]
 
     edits: dict[int, list[Edit]] = defaultdict(list)
-    tree = shapely.STRtree(boxes(tiles.windows[free]))
+    tree = shapely.STRtree(boxes(tiles.windows[rows]))
     for edit, outline in _edits(db, scene_id, truth):
         touched = tree.query(outline, predicate="intersects")
         if len(touched):
             shares = shapely.area(shapely.intersection(tree.geometries[touched], outline))
-            edits[free[touched[np.argmax(shares)]]].append(edit)
+            # It goes with the tile that holds most of it, so not at all if an analyst has labelled that.
+            edits[rows[touched[np.argmax(shares)]]].append(edit)
 
     planned = []
     for row in sorted(free, key=lambda row: row not in edits):
@@ -112,6 +113,15 @@ def _edits(db: Session, scene_id: int, truth: Truth) -> Iterator[tuple[Edit, sha
     """The file replaces what earlier imports said of its classes. What analysts changed stays so."""
     known = {one.id: one for one in db.scalars(select(SceneObject).filter_by(scene_id=scene_id))}
     wanted = {_id_of(name, outline): (name, outline) for name, outline in truth.objects}
+    merged = (
+        select(Edit.object_id)
+        .join(Label)
+        .join(Tile)
+        .where(Tile.scene_id == scene_id, Edit.outcome == "merged")
+    )
+    for object_id in db.scalars(merged):
+        if object_id not in known:
+            wanted.pop(object_id, None)
     for old in known.values():
         if (
             old.source == "import"

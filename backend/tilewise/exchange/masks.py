@@ -32,14 +32,12 @@ _CLEAR = -(2**62)
 _SHIFTS = np.array([[16], [8], [0]])
 
 
-def read_object_mask(
-    source: Source, *, width: int, height: int, classes: int
-) -> list[tuple[int, MultiPolygon]]:
+def read_object_mask(source: Source, *, classes: int) -> list[tuple[int, MultiPolygon]]:
     """The class index and outline of each object: pixels of one value that touch, if only at a corner.
 
     With several classes, the value 1 marks the first class (index 0), 2 the second, and so on.
     """
-    with _open_mask(source, width=width, height=height) as mask:
+    with _open_mask(source) as mask:
         numbers = mask.object_numbers() if classes == 1 else mask.class_numbers(classes)
         regions: list[Polygon] = []
         region_numbers: list[int] = []
@@ -56,13 +54,11 @@ def read_object_mask(
     return [(number - 1 if classes > 1 else 0, outline) for number, outline in objects]
 
 
-def read_change_mask(
-    source: Source, *, width: int, height: int, windows: NDArray[np.int64]
-) -> NDArray[np.bool_]:
+def read_change_mask(source: Source, *, windows: NDArray[np.int64]) -> NDArray[np.bool_]:
     """For each of the (tiles, 4) windows, whether more than a tenth of its pixels are marked."""
     x, y, widths, heights = windows.T
     counts = np.zeros(len(windows), dtype=np.int64)
-    with _open_mask(source, width=width, height=height) as mask:
+    with _open_mask(source) as mask:
         for top, strip in mask.strips(mask.change_numbers()):
             sums = np.pad((strip > 0).cumsum(0, dtype=np.int32).cumsum(1, dtype=np.int32), (1, 0))
             upper, lower = np.clip([y - top, y + heights - top], 0, len(strip))
@@ -198,11 +194,6 @@ class _Mask:
 
 
 @contextmanager
-def _open_mask(source: Source, *, width: int, height: int) -> Iterator[_Mask]:
+def _open_mask(source: Source) -> Iterator[_Mask]:
     with open_raster(source) as dataset:
-        if (dataset.width, dataset.height) != (width, height):
-            raise InvalidInputError(
-                f"{source.name} is {dataset.width} × {dataset.height} pixels, but its scene is "
-                f"{width} × {height}. Give a mask on the scene's own grid."
-            )
         yield _Mask(source, dataset)

@@ -4,28 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon
 
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.coco import CocoImage, read_coco
+from tilewise.exchange.frames import frame_of
 from tilewise.exchange.masks import read_change_mask, read_object_mask
 from tilewise.projects.tables import Kind
-from tilewise.raster.outlines import polygonal
+from tilewise.raster.description import SceneDescription
 from tilewise.raster.overlap import Windows
-from tilewise.raster.source import Source
-
-
-class Sized(Protocol):
-    @property
-    def width(self) -> int: ...
-
-    @property
-    def height(self) -> int: ...
+from tilewise.raster.source import Source, open_raster
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,7 @@ class Truth:
 class Entry:
     name: str
     """The file name that ties it to a scene."""
-    read: Callable[[Sized, Windows], Truth]
+    read: Callable[[SceneDescription, Windows], Truth]
 
 
 @dataclass(frozen=True)
@@ -51,12 +42,16 @@ class Entries:
 
 
 def from_masks(sources: Sequence[Source], *, kind: Kind, classes: list[str]) -> Entries:
-    def read(source: Source, scene: Sized, windows: Windows) -> Truth:
+    def read(source: Source, scene: SceneDescription, windows: Windows) -> Truth:
+        with open_raster(source) as mask:
+            frame = frame_of(scene, width=mask.width, height=mask.height)
         if kind == "change":
-            changed = read_change_mask(source, width=scene.width, height=scene.height, windows=windows)
-            return Truth(classes, changed=changed)
-        objects = read_object_mask(source, width=scene.width, height=scene.height, classes=len(classes))
-        return Truth(classes, objects=[(classes[index], outline) for index, outline in objects])
+            return Truth(classes, changed=read_change_mask(source, windows=frame.windows(windows)))
+        placed = (
+            (classes[i], frame.place(outline))
+            for i, outline in read_object_mask(source, classes=len(classes))
+        )
+        return Truth(classes, objects=[(name, outline) for name, outline in placed if not outline.is_empty])
 
     return Entries([Entry(source.name, partial(read, source)) for source in sources])
 
@@ -92,20 +87,16 @@ def from_coco(sources: Sequence[Source], *, classes: list[str], renamed: Mapping
     return found
 
 
-def _read_images(listed: Sequence[tuple[CocoImage, dict[str, str]]], scene: Sized, _: Windows) -> Truth:
+def _read_images(
+    listed: Sequence[tuple[CocoImage, dict[str, str]]], scene: SceneDescription, _: Windows
+) -> Truth:
     """All the listings of one image, which several files may share."""
-    inside = shapely.box(0, 0, scene.width, scene.height)
     objects = []
     for image, class_of in listed:
-        if (image.width or scene.width, image.height or scene.height) != (scene.width, scene.height):
-            raise InvalidInputError(
-                f"Its labels are for {image.width} × {image.height} pixels, but its scene is "
-                f"{scene.width} × {scene.height}. Export them at the scene's size."
-            )
+        frame = frame_of(scene, width=image.width, height=image.height)
         for annotation in image.annotations:
             if annotation.category in class_of:
-                outline = annotation.outline()
-                outline = outline if inside.covers(outline) else polygonal(outline & inside)
+                outline = frame.place(annotation.outline())
                 if outline.is_empty:
                     raise InvalidInputError(f"{annotation.name} lies outside its scene. Redraw or remove it.")
                 objects.append((class_of[annotation.category], outline))

@@ -23,19 +23,26 @@ SAME_SITE_OVERLAP = 0.5
 
 
 def set_role(db: Session, *, project: Project, scene: Scene, role: SceneRole) -> None:
-    """A scene's whole site goes with it into evaluation or the pool. Any blocks of theirs are dropped."""
+    """A scene's whole site goes with it into evaluation or the pool.
+
+    Their blocks are dropped, unless the scene only goes to the archive or comes back from it.
+    """
     followers = (
         [] if role == "archived" else [other for other in _on_site(db, scene) if other.role != "archived"]
     )
+    keeps_blocks = role != "evaluation" and "archived" in (role, scene.role)
     moved = {other for other in (scene, *followers) if other.role != role or other.blocks}
     for other in moved:
-        other.role, other.blocks = role, []
+        other.role, other.blocks = role, other.blocks if keeps_blocks else []
     settle(db, project=project, moved=moved)
 
 
-def follow_site(db: Session, *, project: Project, scene: Scene) -> None:
-    if any(other.role == "evaluation" for other in _on_site(db, scene) if other.state != "failed"):
-        set_role(db, project=project, scene=scene, role="evaluation")
+def set_site(db: Session, *, project: Project, scene: Scene, site: str) -> None:
+    former = _neighbours(db, scene)
+    scene.site = site
+    if scene.description:  # or else `place` is still to come
+        _follow_site(db, project, scene)
+        settle(db, project=project, moved=[scene, *former])
 
 
 def place(db: Session, *, project: Project, scene: Scene) -> None:
@@ -47,8 +54,7 @@ def place(db: Session, *, project: Project, scene: Scene) -> None:
             nearby = _neighbours(db, scene)
             twins = (o for o in nearby if overlap.shared_share(scene.raster, o.raster) > SAME_SITE_OVERLAP)
             scene.site = next((twin.site for twin in twins), scene.name)
-    if scene.role != "archived":
-        follow_site(db, project=project, scene=scene)
+    _follow_site(db, project, scene)
     if scene.role == "evaluation":
         settle(db, project=project, moved=[scene])
 
@@ -82,6 +88,13 @@ def tile_roles(db: Session, scene: Scene, windows: overlap.Windows) -> tiles.Rol
 def any_held_out(db: Session, scene: Scene, windows: overlap.Windows) -> bool:
     """Whether any lies on or beside held-out ground, even if its scene is archived."""
     return len(windows) > 0 and bool((_by_ground(db, scene, windows) != "pool").any())
+
+
+def _follow_site(db: Session, project: Project, scene: Scene) -> None:
+    """Only ingested scenes lead, so that a file which fails moves nothing."""
+    site = _on_site(db, scene)
+    if scene.role != "archived" and any(other.role == "evaluation" and other.description for other in site):
+        set_role(db, project=project, scene=scene, role="evaluation")
 
 
 def _by_ground(db: Session, scene: Scene, windows: overlap.Windows) -> tiles.Roles:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery import ground, pictures, tiles, uploads
-from tilewise.imagery.schemas import SceneIn, SceneOut
+from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
 from tilewise.imagery.tables import Scene, SceneState
 from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job
@@ -38,14 +38,18 @@ def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
 
 
 def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool]:
-    """The scene, and whether it is new: adding the same content again changes nothing."""
+    """The scene, and whether it is new: the same content again can only be given a site, or held out."""
     files = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
     name = request.name or files[-1].name
+    if len({upload.sha256 for upload in files}) < len(files):
+        raise InvalidInputError(f"Both dates of {name} are the same file. Check the pairing.")
     content_hash = hashlib.sha256("".join(upload.sha256 for upload in files).encode()).hexdigest()
     alike = or_(Scene.name == name, Scene.content_hash == content_hash)
     earlier = db.scalars(select(Scene).where(Scene.project_id == project.id, alike)).all()
     kept = [scene for scene in earlier if scene.state != "failed"]
     if same := next((scene for scene in kept if scene.content_hash == content_hash), None):
+        role = request.role if request.role == "evaluation" else None
+        change(db, project=project, scene=same, request=SceneChange(role=role, site=request.site))
         return same, False
     if kept:
         raise ConflictError(f"Another scene is already named {name}. Give this one another name.")
@@ -67,8 +71,14 @@ def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool
     )
     db.add(scene)
     db.flush()
-    ground.follow_site(db, project=project, scene=scene)
     return scene, True
+
+
+def change(db: Session, *, project: Project, scene: Scene, request: SceneChange) -> None:
+    if request.site and request.site != scene.site:
+        ground.set_site(db, project=project, scene=scene, site=request.site)
+    if request.role:
+        ground.set_role(db, project=project, scene=scene, role=request.role)
 
 
 def store_ingested(db: Session, *, project: Project, scene: Scene, ingested: IngestedScene) -> None:

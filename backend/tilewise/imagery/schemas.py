@@ -54,7 +54,8 @@ class SceneIn(Input):
 
 
 class SceneChange(Input):
-    role: SceneRole
+    role: SceneRole | None = None
+    site: Name | None = Field(default=None, description="If any of its scenes is held out, all will be.")
 
 
 class SceneOut(Output):

@@ -13,7 +13,7 @@ from kombu.transport import filesystem
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override, unused-ignore]
         partial = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}")
         partial.write_text(json.dumps(payload), encoding="utf-8")
         partial.replace(partial.with_name(f"{partial.name}.{queue}.msg"))

@@ -89,8 +89,13 @@ def check_class(project: Project, name: str) -> None:
 def _conflict(tile: Tile, label: Label, current: Label | None) -> Conflict | None:
     if current is None or not tile.answered:
         return None  # a tile that was only skipped has no answer to protect
+    if current.source == "machine" and label.source != "machine":
+        return None  # a suggestion yields even to someone who never saw it
     if label.based_on != tile.revision:
         return "stale"
+    is_own = (current.source, current.user_id) == (label.source, label.user_id)
+    if label.answer == "skipped" != current.answer and not is_own and label.source != "reviewer":
+        return "outranked"  # one analyst's doubt does not undo another's answer
     return "outranked" if outranks(current.source, label.source) else None
 
 

@@ -17,6 +17,8 @@ State = Literal[
 ]
 
 MIN_RESERVE = 8
+MIN_POSITIVES_FOR_TARGET = 20
+"""In the evaluation labels. With fewer, a poor model reaches any F1 by luck."""
 
 
 @dataclass(frozen=True)

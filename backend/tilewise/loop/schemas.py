@@ -85,6 +85,7 @@ class SceneCounts(Output):
 class TileCounts(Output):
     pool: int
     evaluation: int
+    excluded: int = Field(description="Pool tiles on or beside held-out ground.")
     sampled: int = Field(description="Evaluation tiles that wait for analysts.")
 
 
@@ -93,6 +94,7 @@ class StatusOut(Waiting):
     budget: BudgetOut
     round: RoundOut | None
     model: ModelOut | None = Field(description="The live model.")
+    training_error: str | None = Field(description="Why the latest training failed, if it did.")
     model_held: bool = Field(description="Whether a rollback keeps new models from going live.")
     scenes: SceneCounts
     tiles: TileCounts

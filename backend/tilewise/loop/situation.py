@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job, JobKind
-from tilewise.loop.policy import Situation
+from tilewise.loop.policy import MIN_POSITIVES_FOR_TARGET, Situation
 from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
 from tilewise.rounds.queue import needs_label, unleased_entries, unleased_sample
@@ -24,7 +24,11 @@ def _facts() -> Select[Any]:
         return select(func.max(Job.id)).filter_by(project_id=project_id, kind=kind).scalar_subquery()
 
     facts = {
-        "live_f1": select(Model.f1).where(Model.project_id == project_id, Model.live).scalar_subquery(),
+        "live_f1": select(Model.f1)
+        .where(
+            Model.project_id == project_id, Model.live, Model.evaluation_positives >= MIN_POSITIVES_FOR_TARGET
+        )
+        .scalar_subquery(),
         "leased": select(func.count()).where(Lease.project_id == project_id, Lease.spends).scalar_subquery(),
         "has_pool": exists().where(Tile.project_id == project_id, Tile.role == "pool"),
         "unleased_in_pool": exists().where(

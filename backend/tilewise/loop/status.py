@@ -31,6 +31,7 @@ def status(db: Session, *, project: Project) -> StatusOut:
         budget=budget(db, project, leased=situation.leased),
         round=RoundOut.model_validate(open_round) if open_round else None,
         model=ModelOut.model_validate(model) if model else None,
+        training_error=_training_error(db, project),
         model_held=project.held_at_model is not None,
         scenes=scenes,
         tiles=tiles,
@@ -68,17 +69,31 @@ def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
     )
 
 
+def _training_error(db: Session, project: Project) -> str | None:
+    ended = select(Job).filter_by(project_id=project.id, kind="train").where(Job.state.not_in(ACTIVE))
+    latest = db.scalar(ended.order_by(Job.id.desc()).limit(1))
+    return latest.error if latest and latest.state == "failed" else None
+
+
 def _count_imagery(db: Session, project: Project) -> tuple[SceneCounts, TileCounts]:
     ready_in = [and_(Job.state == "succeeded", Scene.role == role) for role in ("pool", "evaluation")]
     scenes = [
         func.count().filter(kind) for kind in (*ready_in, Job.state.in_(ACTIVE), Job.state.in_(STOPPED))
     ]
-    tiles = [func.coalesce(func.sum(count), 0) for count in (Scene.pool_tiles, Scene.evaluation_tiles)]
+    tiles = [
+        func.coalesce(func.sum(count), 0)
+        for count in (Scene.pool_tiles, Scene.evaluation_tiles, Scene.tile_count)
+    ]
     counts = select(*scenes, *tiles).select_from(Scene).join(Job)
     row = db.execute(counts.where(Scene.project_id == project.id, Scene.role != "archived")).one()
-    pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles = list(row)
+    pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles, all_tiles = list(row)
     sampled = db.execute(select(func.count()).where(awaits_sample(project.id))).scalar_one()
     return (
         SceneCounts(pool=pool, evaluation=evaluation, ingesting=ingesting, failed=failed),
-        TileCounts(pool=pool_tiles, evaluation=evaluation_tiles, sampled=sampled),
+        TileCounts(
+            pool=pool_tiles,
+            evaluation=evaluation_tiles,
+            excluded=all_tiles - pool_tiles - evaluation_tiles,
+            sampled=sampled,
+        ),
     )

@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from tilewise.models.tables import Model
+from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 
 
@@ -25,6 +26,7 @@ def roll_back(db: Session, *, project: Project, model: Model) -> None:
     """The model stays live, whatever is trained, until it is released."""
     project.held_at_model = (latest_model(db, project_id=project.id) or model).number
     _make_live(db, project, model)
+    request_training(project, trigger="rollback")  # which scores it on today's evaluation labels
 
 
 def release(db: Session, *, project: Project) -> None:

@@ -14,6 +14,7 @@ class ModelOut(Output):
     seed: int
     labels: int = Field(description="How many labelled tiles it learnt from.")
     evaluation_labels: int = Field(description="How many held-out tiles it was scored on.")
+    evaluation_positives: int = Field(description="The objects in them, or the changed ones.")
     precision: float | None
     recall: float | None
     f1: float | None = Field(description="Null while the evaluation labels hold no positive.")

@@ -38,6 +38,7 @@ class Model(ProjectRow):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     evaluation_labels: Mapped[int] = mapped_column(default=0)
+    evaluation_positives: Mapped[int] = mapped_column(default=0)
     precision: Mapped[float | None]
     recall: Mapped[float | None]
     f1: Mapped[float | None]

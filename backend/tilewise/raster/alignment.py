@@ -20,7 +20,7 @@ from shapely import Polygon
 from shapely.affinity import translate
 
 from tilewise.errors import InvalidInputError
-from tilewise.raster.description import Georeferencing
+from tilewise.raster.description import Georeferencing, Original
 from tilewise.raster.gdal import open_dataset
 from tilewise.raster.grid import LONLAT, Grid, geocentric, near_longitude
 from tilewise.raster.source import check_size
@@ -56,6 +56,14 @@ def at_resolution(grid: Grid, metres: float | None, *, name: str) -> Grid:
     check_size(f"At {metres:g} m, {name}", width=width, height=height)
     scaled = Affine(*grid.georeferencing.transform or ()) @ Affine.scale(factor)
     return Grid(width, height, Georeferencing(crs=grid.georeferencing.crs, transform=scaled[:6]))
+
+
+def original_of(grid: Grid, own: Grid) -> Original | None:
+    if grid is own:
+        return None
+    before, now = own.georeferencing.transform, grid.georeferencing.transform
+    to_scene = (~Affine(*now) @ Affine(*before))[:6] if before and now else None
+    return Original(width=own.width, height=own.height, to_scene=to_scene)
 
 
 def _common_grid(before: SourceRaster, after: SourceRaster) -> Grid:

@@ -52,6 +52,15 @@ class DateDescription(_Frozen):
     acquired: datetime | None = None
 
 
+class Original(_Frozen):
+    """The grid that a scene had before it was brought to a working resolution."""
+
+    width: int
+    height: int
+    to_scene: tuple[float, float, float, float, float, float] | None
+    """From its pixels to the scene's, as a transform. None if it was warped."""
+
+
 class SceneDescription(_Frozen):
     width: int
     height: int
@@ -65,3 +74,4 @@ class SceneDescription(_Frozen):
     """Longitude and latitude on a square lattice from corner to corner, row by row."""
     dates: tuple[DateDescription, ...]
     """One, or before and after."""
+    original: Original | None = None

@@ -10,7 +10,7 @@ import numpy as np
 
 from tilewise.errors import InvalidInputError
 from tilewise.raster.acquisition import acquisition_time
-from tilewise.raster.alignment import at_resolution, own_grid, strips_on
+from tilewise.raster.alignment import at_resolution, original_of, own_grid, strips_on
 from tilewise.raster.colour import ValueSample
 from tilewise.raster.description import DateDescription, SceneDescription
 from tilewise.raster.grid import Grid
@@ -71,7 +71,8 @@ def _ingest(
 ) -> IngestedScene:
     with ExitStack() as stack:
         rasters = [SourceRaster(source, stack.enter_context(open_raster(source))) for source in sources]
-        grid = at_resolution(own_grid(rasters), resolution, name=sources[-1].name)
+        own = own_grid(rasters)
+        grid = at_resolution(own, resolution, name=sources[-1].name)
         counter = TileCounter(sources[0].name, width=grid.width, height=grid.height, tile_size=tile_size)
         surveys = [_Survey(raster, grid) for raster in rasters]
         writers = [
@@ -104,6 +105,7 @@ def _ingest(
             georeferencing=grid.georeferencing,
             lonlat=grid.lattice(),
             dates=dates,
+            original=original_of(grid, own),
         )
         return IngestedScene(description, tiles)
 

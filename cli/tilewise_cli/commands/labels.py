@@ -1,5 +1,6 @@
 """Labels in and out."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +10,8 @@ from tilewise.errors import InvalidInputError
 from tilewise_cli import credentials, folders
 from tilewise_cli.client import without_nones
 from tilewise_cli.credentials import ProjectName
+
+NAMES_SHOWN = 5
 
 app = Typer()
 labels = Typer(help="Import and export labels.", no_args_is_help=True)
@@ -43,8 +46,12 @@ def import_labels(
         "categories": dict(rename.rsplit("=", 1) for rename in renames or []),
     }
     result = client.result_of(client.send("POST", "/imports", body))
+    by_cause = defaultdict(list)
     for problem in result["problems"]:
-        echo("{name}: {cause}".format(**problem), err=True)
+        by_cause[problem["cause"]].append(problem["name"])
+    for cause, names in by_cause.items():
+        more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+        echo(f"{', '.join(names[:NAMES_SHOWN])}{more}: {cause}", err=True)
     echo(result["summary"])
     if result["problems"]:
         raise Exit(1)

@@ -43,5 +43,8 @@ def roll_back(project: ProjectName, number: int) -> None:
 
 @models.command()
 def release(project: ProjectName) -> None:
-    """End a rollback, so that new models go live again."""
-    credentials.project(project).send("DELETE", "/rollback")
+    """End a rollback, so that models trained since can go live."""
+    client = credentials.project(project)
+    client.send("DELETE", "/rollback")
+    if model := client.get("/status")["model"]:
+        echo(f"Model {model['number']} is live.")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option, Typer, echo
+from typer import Argument, Exit, Option, Typer, echo
 
 from tilewise.errors import InvalidInputError
 from tilewise_cli import credentials
@@ -70,15 +70,26 @@ def change(
     client.send("PATCH", "", without_nones(body))
 
 
+@projects.command()
+def delete(project: ProjectName) -> None:
+    """Delete a project that has no ingested scene."""
+    credentials.project(project).send("DELETE", "")
+
+
 @app.command()
 def status(
     project: ProjectName,
-    wait: Annotated[bool, Option("--wait", help="First wait until no job is left.")] = False,
+    wait: Annotated[
+        bool, Option("--wait", help="First wait for all jobs. Exits 1 if the loop failed.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show where a project stands."""
     client = credentials.project(project)
-    (print_json if as_json else print_status)(client.settled() if wait else client.get("/status"))
+    standing = client.settled() if wait else client.get("/status")
+    (print_json if as_json else print_status)(standing)
+    if wait and (standing["training_error"] or standing["state"] == "ranking_failed"):
+        raise Exit(1)
 
 
 @app.command()
@@ -117,15 +128,20 @@ def schedule(
 
 def print_status(status: Any) -> None:
     model, open_round = status["model"], status["round"]
-    f1 = "unknown" if not model or model["f1"] is None else f"{model['f1']:.3f}"
+    f1 = (
+        "unknown"
+        if not model or model["f1"] is None
+        else "{f1:.3f} on {evaluation_labels} tiles with {evaluation_positives} positives".format(**model)
+    )
     print_facts(
         {
             "state": status["message"],
             "budget": "{spent} of {total} spent, {leased} leased".format(**status["budget"]),
             "round": open_round and "{number}: {labelled} of {size} labelled".format(**open_round),
             "model": model and f"{model['number']}, from {model['labels']} labels; F1 {f1}",
+            **without_nones({"training failed": status["training_error"]}),
             "scenes": ", ".join(f"{count} {role}" for role, count in status["scenes"].items() if count)
             or None,
-            "tiles": "{pool} pool, {evaluation} evaluation".format(**status["tiles"]),
+            "tiles": "{pool} pool, {evaluation} evaluation, {excluded} excluded".format(**status["tiles"]),
         }
     )

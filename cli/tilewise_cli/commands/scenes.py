@@ -1,5 +1,6 @@
 """Adding scenes, and choosing which of them evaluate."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -101,6 +102,7 @@ def _add(
     project: str, groups: Sequence[Sequence[Path]], *, evaluation: bool, site: str | None, wait: bool
 ) -> None:
     client, role = credentials.project(project), "evaluation" if evaluation else "pool"
+    names = _distinct_names([group[-1] for group in groups])
     added, failures = [], []
     with ThreadPoolExecutor(UPLOADS_AT_ONCE) as senders:
         # Files go in parallel but scenes are made in order, so that the same folder gives the same rounds.
@@ -108,11 +110,8 @@ def _add(
         try:
             for group, sent in _tracked(zip(groups, sending, strict=True), "Sending", len(groups)):
                 try:
-                    body = without_nones({"uploads": sent.result(), "role": role, "site": site})
-                    scene = client.send("POST", "/scenes", body)
-                    if evaluation and scene["role"] != role:
-                        client.send("PATCH", f"/scenes/{scene['id']}", {"role": role})
-                    added.append(scene)
+                    body = {"uploads": sent.result(), "name": names[group[-1]], "role": role, "site": site}
+                    added.append(client.send("POST", "/scenes", without_nones(body)))
                 except UnavailableError:
                     raise
                 except (TilewiseError, OSError) as error:
@@ -131,6 +130,15 @@ def _add(
     echo(f"{len(new) - len(stopped)} added, {old} already there, {failed} failed.")
     if failures or stopped:
         raise Exit(1)
+
+
+def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Files of one name, such as two years of a site, are told apart by their folders."""
+    counts = Counter(path.name for path in set(paths))
+    return {
+        path: f"{path.absolute().parent.name}/{path.name}" if counts[path.name] > 1 else path.name
+        for path in paths
+    }
 
 
 def _upload_all(client: Client, paths: Sequence[Path]) -> list[int]:
@@ -154,4 +162,6 @@ def _move(project: str, names: list[str] | None, name_list: Path | None, *, role
         raise InvalidInputError("Name at least one scene, or give --list.")
     for name in sorted(chosen):
         client.send("PATCH", f"/scenes/{ids[name]}", {"role": role})
-    echo(f"{len(chosen)} scenes now have the role {role}.")
+    echo(
+        f"Scenes with the role {role}, whole sites included: {len(list(client.every('/scenes', role=role)))}."
+    )

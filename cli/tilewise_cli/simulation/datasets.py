@@ -11,6 +11,7 @@ from tilewise.exchange.coco import read_coco
 from tilewise.exchange.names import stem_of
 from tilewise.exchange.truth import Entry, from_coco, from_masks
 from tilewise.projects.tables import Kind
+from tilewise.raster.description import SceneDescription
 from tilewise.raster.source import Source
 from tilewise_cli.folders import images_in, pairs_in, require_all
 from tilewise_cli.scene_list import read_scene_list
@@ -36,8 +37,10 @@ class Dataset:
         test: dict[str, KnownScene] = {}
         for done, (name, paths) in enumerate(self.rasters.items()):
             progress(done / len(self.rasters))
-            scene, coverage = store.load([_source(path) for path in paths])
-            known = KnownScene(scene, coverage, self._answers(name, scene), classes=len(self.classes))
+            scene, description, coverage = store.load([_source(path) for path in paths])
+            known = KnownScene(
+                scene, coverage, self._answers(name, scene, description), classes=len(self.classes)
+            )
             (test if name in held_out else pool)[name] = known
         _refuse_copies(pool, test)
         if not any(known.positive.any() for known in test.values()):
@@ -47,9 +50,9 @@ class Dataset:
             )
         return Ground(list(pool.values())), Ground(list(test.values()))
 
-    def _answers(self, name: str, scene: Scene) -> Answers:
+    def _answers(self, name: str, scene: Scene, description: SceneDescription) -> Answers:
         try:
-            said = self.truth[name].read(scene.imagery, scene.windows)
+            said = self.truth[name].read(description, scene.windows)
         except InvalidInputError as error:
             raise InvalidInputError(f"{self.truth[name].name}: {error}") from error
         return Answers(

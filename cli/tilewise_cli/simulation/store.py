@@ -24,8 +24,8 @@ class SceneStore:
         self._tile_size = tile_size
         self._readers = readers
 
-    def load(self, sources: Sequence[Source]) -> tuple[Scene, NDArray[np.float32]]:
-        """The scene and the coverage of its tiles."""
+    def load(self, sources: Sequence[Source]) -> tuple[Scene, SceneDescription, NDArray[np.float32]]:
+        """The scene, its description and the coverage of its tiles."""
         digest = _digest(sources)
         folder = self._folder / f"{digest}-{self._tile_size}"
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,11 +38,12 @@ class SceneStore:
                 unfinished = description.with_suffix(".part")
                 unfinished.write_text(ingested.description.model_dump_json(), encoding="utf-8")
                 unfinished.replace(description)
-        reader = SceneReader(rasters, SceneDescription.model_validate_json(description.read_bytes()))
+        described = SceneDescription.model_validate_json(description.read_bytes())
+        reader = SceneReader(rasters, described)
         self._readers.enter_context(reader)
         with np.load(tiles) as grid:
             scene = Scene(int(digest[:15], 16), reader, grid["windows"], FolderCache(folder / "arrays"))
-            return scene, grid["coverage"]
+            return scene, described, grid["coverage"]
 
 
 def _digest(sources: Sequence[Source]) -> str:

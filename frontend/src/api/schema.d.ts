@@ -371,7 +371,7 @@ export interface paths {
         head?: never;
         /**
          * Move Scene
-         * @description Hold a scene out for evaluation or return it to the pool, with its whole site; or archive it.
+         * @description Hold a scene out or return it to the pool, with its whole site; archive it; or name its site.
          */
         patch: operations["move_scene"];
         trace?: never;
@@ -1527,6 +1527,11 @@ export interface components {
              * @description How many held-out tiles it was scored on.
              */
             evaluation_labels: number;
+            /**
+             * Evaluation Positives
+             * @description The objects in them, or the changed ones.
+             */
+            evaluation_positives: number;
             /** Precision */
             precision: number | null;
             /** Recall */
@@ -2004,11 +2009,13 @@ export interface components {
         };
         /** SceneChange */
         SceneChange: {
+            /** Role */
+            role?: ("pool" | "evaluation" | "archived") | null;
             /**
-             * Role
-             * @enum {string}
+             * Site
+             * @description If any of its scenes is held out, all will be.
              */
-            role: "pool" | "evaluation" | "archived";
+            site?: string | null;
         };
         /** SceneCounts */
         SceneCounts: {
@@ -2197,6 +2204,11 @@ export interface components {
             /** @description The live model. */
             model: components["schemas"]["ModelOut"] | null;
             /**
+             * Training Error
+             * @description Why the latest training failed, if it did.
+             */
+            training_error: string | null;
+            /**
              * Model Held
              * @description Whether a rollback keeps new models from going live.
              */
@@ -2264,6 +2276,11 @@ export interface components {
             pool: number;
             /** Evaluation */
             evaluation: number;
+            /**
+             * Excluded
+             * @description Pool tiles on or beside held-out ground.
+             */
+            excluded: number;
             /**
              * Sampled
              * @description Evaluation tiles that wait for analysts.

@@ -131,6 +131,7 @@ def upgrade() -> None:
         sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("evaluation_labels", sa.Integer(), nullable=False),
+        sa.Column("evaluation_positives", sa.Integer(), nullable=False),
         sa.Column("precision", sa.Double(), nullable=True),
         sa.Column("recall", sa.Double(), nullable=True),
         sa.Column("f1", sa.Double(), nullable=True),

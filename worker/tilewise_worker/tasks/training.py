@@ -19,6 +19,7 @@ from tilewise.projects.tables import Project
 from tilewise.rounds.lifecycle import awaiting_training
 from tilewise.rounds.tables import Round
 from tilewise_worker.learning.metrics import clearly_worse, f1_interval, score
+from tilewise_worker.learning.verdicts import HIT, MISS
 from tilewise_worker.tasks.array_cache import FolderCache
 from tilewise_worker.tasks.labelled import LabelSet, load_labels
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
@@ -45,7 +46,7 @@ def train(run: Run) -> None:
     if candidate:
         counts = _evaluate(run, project, candidate, held_out)
         candidate.promoted = live_counts is None or not clearly_worse(
-            counts, live_counts, seed=candidate.seed
+            _weighted(counts, held_out), _weighted(live_counts, held_out), seed=candidate.seed
         )
         candidate.analyst_minutes = minutes
         _record_score(candidate, counts, held_out)
@@ -93,23 +94,26 @@ def _fit(run: Run, project: Project, pool: LabelSet, live: Model | None, *, numb
 
 
 def _evaluate(run: Run, project: Project, model: Model, held_out: LabelSet) -> Counts:
-    """Weighted counts for each evaluation label. They are kept, so a live model is scored once on a set."""
+    """Counts for each evaluation label. They are kept, so a live model is scored once on a set."""
 
     def count() -> Counts:
         learner, checkpoint = learner_for(run.service, project, model), checkpoint_of(run.service, model)
         return learner.evaluate(checkpoint, held_out.scenes, progress=run.stage("evaluating"))
 
-    counts = FolderCache(run.service.files.path(model.folder_key)).get(
-        f"counts-{held_out.fingerprint}", count
-    )
+    return FolderCache(run.service.files.path(model.folder_key)).get(f"counts-{held_out.fingerprint}", count)
+
+
+def _weighted(counts: Counts, held_out: LabelSet) -> Counts:
     return np.asarray(counts * np.rint(held_out.weights * WEIGHT_STEPS)[:, None], np.int64)
 
 
 def _record_score(model: Model, counts: Counts, held_out: LabelSet) -> None:
     model.evaluation_labels = len(held_out.label_ids)
-    for name, value in asdict(score(counts)).items():
+    model.evaluation_positives = int(counts[:, [HIT, MISS]].sum())
+    weighted = _weighted(counts, held_out)
+    for name, value in asdict(score(weighted)).items():
         setattr(model, name, value)
-    model.f1_low, model.f1_high = (None, None) if model.f1 is None else f1_interval(counts, seed=model.seed)
+    model.f1_low, model.f1_high = (None, None) if model.f1 is None else f1_interval(weighted, seed=model.seed)
 
 
 def _any_held_out(db: Session, pool: LabelSet) -> bool:

@@ -17,6 +17,7 @@ export function BudgetFields({ budget }: { budget: Budget }) {
         name="target"
         label="Target F1"
         placeholder="None"
+        title="It counts once the evaluation labels hold 20 positives."
         allowNegative={false}
         step={0.05}
         decimalScale={3}

@@ -55,6 +55,13 @@ function Needs({ project, status }: Standing) {
   const { scenes, tiles, budget, model } = status;
   return (
     <>
+      {status.training_error && (
+        <Need text={`The latest training failed. ${status.training_error}`}>
+          <PageButton project={project} to="/jobs?state=failed">
+            See the job
+          </PageButton>
+        </Need>
+      )}
       {scenes.failed > 0 && (
         <Need text={`${counted(scenes.failed, "scene")} could not be ingested.`}>
           <PageButton project={project} to="/scenes?state=failed">
