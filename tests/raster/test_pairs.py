@@ -5,7 +5,7 @@ from rasterio import warp
 
 from tests.raster.samples import gcps, ingest, rpcs, speckle, utm, write
 from tilewise.errors import InvalidInputError
-from tilewise.raster.inspection import inspect_pair
+from tilewise.raster.inspection import plan_scene
 
 
 def photograph(folder, placement, size, *, truth=None):
@@ -100,7 +100,7 @@ def test_nodata_does_not_bleed_into_resampled_data(tmp_path, dtype, fill):
 def test_a_pair_that_cannot_be_aligned_is_refused_from_its_headers(tmp_path, first, second, cause):
     before = write(tmp_path, speckle(), "old.tif", **first)
     after = write(tmp_path, speckle(height=61), "new.tif", **second)
-    for attempt in (inspect_pair, ingest):
+    for attempt in (lambda *dates: plan_scene(dates), ingest):
         with pytest.raises(InvalidInputError, match=cause):
             attempt(before, after)
 

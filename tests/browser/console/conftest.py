@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 from tests.browser.console.driving import HOSTILE
@@ -12,14 +14,25 @@ def visit(open_page, admin):
     return open_project
 
 
-@pytest.fixture(scope="package")
-def colleague(admin):
-    """A user with no role anywhere yet, whose name is markup."""
+# Names are unique on a server, which outlives this package's fixtures when tests are dealt to processes.
+@cache
+def colleague_of(admin):
     return admin.new_user(HOSTILE)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture
+def colleague(admin):
+    """A user with no role at first, whose name is markup."""
+    return colleague_of(admin)
+
+
+@pytest.fixture
 def trained(admin, colleague, tmp_path_factory):
+    return trained_on(admin, colleague, tmp_path_factory)
+
+
+@cache
+def trained_on(admin, colleague, tmp_path_factory):
     """A change project with two models, which tests leave as they find it. All its names are markup.
 
     Two of its 16 evaluation labels are wrong, so that a right model has a miss and a false alarm.
