@@ -11,7 +11,7 @@ from tilewise.raster.source import Source
 
 STORED_SHARE = 0.8
 """Of the pixels' raw size, once compressed and given overviews."""
-PIXELS_A_SECOND: dict[Kind, float] = {"objects": 6e6, "change": 0.4e6}
+PIXELS_A_SECOND: dict[Kind, float] = {"objects": 4e6, "change": 0.5e6}
 """From upload to first round, on two cores."""
 
 
