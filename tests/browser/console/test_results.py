@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.console.driving import card, change, enter, follow, press, row
+from tests.support.imagery import TILE, add_pair
 
 
 def test_the_learning_curve_has_each_model_by_labels_and_by_minutes(visit, trained):
@@ -69,3 +70,13 @@ def test_the_gallery_pages_and_filters(visit, trained, colleague):
     follow(page, "Round 2")
     expect(labels).to_have_count(8)
     expect(labels.filter(has_text=f"{colleague.name} ·")).to_have_count(0)
+
+
+def test_the_overview_says_why_a_training_failed(visit, admin, tmp_path):
+    project = admin.new_project(tile_size=TILE, total=0, network="largest")
+    add_pair(project, tmp_path, size=32)
+    project.import_labels(tmp_path / "pool.png")
+    project.settled()
+    page = visit(project)
+
+    expect(page.get_by_label("State")).to_contain_text("The latest training failed. There is no network")
