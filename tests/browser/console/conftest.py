@@ -27,17 +27,16 @@ def colleague(admin):
 
 
 @pytest.fixture
-def trained(admin, colleague, tmp_path_factory):
-    return trained_on(admin, colleague, tmp_path_factory)
+def trained(admin, colleague, deployment):
+    return trained_on(admin, colleague, deployment.folder)
 
 
 @cache
-def trained_on(admin, colleague, tmp_path_factory):
+def trained_on(admin, colleague, folder):
     """A change project with two models, which tests leave as they find it. All its names are markup.
 
     Two of its 16 evaluation labels are wrong, so that a right model has a miss and a false alarm.
     """
-    folder = tmp_path_factory.mktemp("trained")
     project = admin.new_project(name=HOSTILE * 5, guide=HOSTILE, tile_size=TILE, batch=8)
     add_pair(project, folder, HOSTILE, site=HOSTILE)
     add_pair(project, folder, "held", seed=1, size=64, role="evaluation")
