@@ -1,5 +1,6 @@
 from datetime import datetime
 from typing import Annotated
+from uuid import UUID
 
 from pydantic import Field
 
@@ -35,6 +36,7 @@ class PasswordChange(Input):
 
 class UserOut(Output):
     id: int
+    uuid: UUID = Field(description="Unlike the id, no other installation has it. Keep unsent work under it.")
     name: str
     is_admin: bool
 

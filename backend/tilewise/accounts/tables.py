@@ -1,5 +1,6 @@
 from datetime import datetime
 from typing import Literal
+from uuid import UUID, uuid4
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
@@ -12,6 +13,7 @@ TokenKind = Literal["api", "session", "setup"]
 class User(Row):
     __tablename__ = "users"
 
+    uuid: Mapped[UUID] = mapped_column(default=uuid4)
     name: Mapped[str]
     folded_name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]

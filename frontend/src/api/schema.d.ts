@@ -2376,6 +2376,12 @@ export interface components {
         UserOut: {
             /** Id */
             id: number;
+            /**
+             * Uuid
+             * Format: uuid
+             * @description Unlike the id, no other installation has it. Keep unsent work under it.
+             */
+            uuid: string;
             /** Name */
             name: string;
             /** Is Admin */

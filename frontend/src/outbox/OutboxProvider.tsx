@@ -15,7 +15,7 @@ function sendLabel({ projectId, label }: Submission, leaseCount: number) {
 /** Sends the user's labels for as long as they are signed in, whichever page is open. */
 export function OutboxProvider({ children }: { children: ReactNode }) {
   const user = useUser();
-  const [outbox] = useState(() => new Outbox(new StoredRecords(`outbox:${user.id}`), sendLabel));
+  const [outbox] = useState(() => new Outbox(new StoredRecords(`outbox:${user.uuid}`), sendLabel));
   useEffect(() => {
     outbox.start();
     return () => outbox.stop();

@@ -1,5 +1,5 @@
 import { useWindowEvent } from "@mantine/hooks";
-import { useCallback, useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useLocation } from "wouter";
 import type { Project } from "@/api/types";
@@ -48,6 +48,8 @@ const CONFLICT =
 const EDIT_CONFLICT = "Your label is saved, but an object you edited keeps someone else's outline.";
 const REPLACED = "That tile left your queue before you began it. Here is the next.";
 const NOTICE_MS = 6000;
+/** An answer that follows the last one sooner than this is a double tap: nobody has seen its tiles. */
+const DOUBLE_TAP_MS = { tile: 200, page: 600 };
 
 export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   const [, navigate] = useLocation();
@@ -59,6 +61,7 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   const stopwatch = useStopwatch(desk, shown, () => queue.noteInput());
   const { notice, notify } = useNotice();
   const [lastAnswer, setLastAnswer] = useState<Answer>();
+  const answeredAt = useRef(0);
 
   useEffect(() => {
     const label = lastDelivery?.receipt.label;
@@ -91,6 +94,8 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
 
   function submit(answers: (Answer | undefined)[]) {
     if (shown.length === 0 || replacedInSight) return;
+    if (Math.abs(Date.now() - answeredAt.current) < DOUBLE_TAP_MS[pageSize > 1 ? "page" : "tile"]) return;
+    answeredAt.current = Date.now();
     const stored = storing(() => {
       desk.extendTrail(shown.map(({ tile }) => tile.id));
       shown.forEach((view, index) => {
@@ -120,7 +125,7 @@ function useDesk(project: Project): Desk {
   const user = useUser();
   const outbox = useOutbox();
   useStore(outbox);
-  const [desk] = useState(() => new Desk(project, outbox, user.id));
+  const [desk] = useState(() => new Desk(project, outbox, user.uuid));
   desk.project = project; // an admin may have added a class
   return desk;
 }

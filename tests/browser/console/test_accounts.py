@@ -28,7 +28,7 @@ def test_the_link_creates_the_admin_once(open_page, serious_violations, tmp_path
         sign_in(page, "Ada")
         expect(page.get_by_role("link", name="New project")).to_be_visible()
         assert page.url == f"{fresh.url}/"
-        assert page.request.get("/api/v1/session").json() == {"id": 1, "name": "Ada", "is_admin": True}
+        assert page.request.get("/api/v1/session").json().items() >= {"name": "Ada", "is_admin": True}.items()
 
         choose_from_menu(page, "Ada", "Sign out")
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -1,5 +1,6 @@
 """The workbench, worked with the mouse and the keys."""
 
+import time
 from io import BytesIO
 
 import numpy as np
@@ -10,6 +11,9 @@ from shapely.geometry import shape
 
 MARGINS = {"objects": 0.1, "change": 0.3}
 """The ground that the page shows on each side of a tile, as a share of its size."""
+ANSWER_KEYS = ("Enter", "n", "c", "u", "s")
+LOOKING_SECONDS = 0.7
+"""Between two answers, or the page takes the second for a double tap."""
 
 
 class Analyst:
@@ -18,6 +22,7 @@ class Analyst:
     def __init__(self, page, project):
         self.page, self.project = page, project
         self.stage = page.locator("main[data-tiles]")
+        self.answered_at = 0
         settings = project.get()
         self.ground = settings["tile_size"] * (1 + 2 * MARGINS[settings["kind"]])
 
@@ -30,7 +35,13 @@ class Analyst:
 
     def press(self, *keys):
         for key in keys:
+            if key in ANSWER_KEYS:
+                self.page.wait_for_timeout(
+                    1000 * max(0, self.answered_at + LOOKING_SECONDS - time.monotonic())
+                )
             self.page.keyboard.press(key)
+            if key in ANSWER_KEYS or key.isdigit():
+                self.answered_at = time.monotonic()
 
     def leave_by(self, *keys):
         """Presses keys that take the tiles off the screen."""

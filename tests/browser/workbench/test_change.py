@@ -1,5 +1,6 @@
 """Comparing two dates, one pair at a time or a page at a time."""
 
+import re
 from datetime import UTC, datetime
 
 from playwright.sync_api import expect
@@ -137,3 +138,40 @@ def test_an_empty_queue_explains_itself_and_resumes(at_work, town):
 
     analyst.sees("Last: unchanged")
     expect(analyst.page.get_by_test_id("round")).to_have_text("Round 11 of 50")
+
+
+def test_a_double_tap_answers_one_page(at_work, town):
+    analyst = at_work(town())
+    analyst.ready()
+    analyst.leave_by("g")
+    analyst.ready()
+    analyst.page.clock.set_fixed_time(datetime(2030, 1, 1, tzinfo=UTC))
+    analyst.submit()
+    following = analyst.ready()
+    analyst.press("Enter")
+    analyst.saved()
+
+    assert (analyst.ready(), len(analyst.labels())) == (following, 12)
+
+
+def test_a_skip_by_mouse_is_for_the_pair_pointed_at_and_not_those_on_the_way(at_work, town):
+    analyst = at_work(town())
+    page = analyst.page
+    page.clock.install()
+    page.reload()
+    analyst.ready()
+    analyst.leave_by("g")
+    analyst.ready()
+    page.clock.pause_at(datetime(2100, 1, 1, tzinfo=UTC))
+    cells = analyst.stage.get_by_role("button")
+    for place, rest in ((3, 1000), (11, 20)):
+        box = cells.nth(place).bounding_box()
+        page.mouse.move(box["x"] + 9, box["y"] + 9)
+        expect(cells.nth(place)).to_have_attribute("aria-current", "true")
+        page.clock.run_for(rest)
+    page.get_by_role("button", name="Skip…").hover()
+    expect(cells.nth(3)).to_have_attribute("aria-current", "true")
+    page.get_by_role("button", name="Skip…").click()
+    page.get_by_role("button", name="Cloud").click()
+
+    expect(analyst.stage.locator("[data-answer=skipped]")).to_have_accessible_name(re.compile("^Pair 4:"))

@@ -169,3 +169,35 @@ def test_a_tile_whose_imagery_is_missing_cannot_be_answered(analyst):
     analyst.saved()
 
     assert analyst.labels() == []
+
+
+def test_a_second_tab_shows_the_drawing_instead_of_erasing_it(analyst):
+    second = Analyst(analyst.page.context.new_page(), analyst.project)
+    second.page.goto(analyst.page.url)
+    second.ready()
+    analyst.draw_box(*SECOND)
+    second.counts(2)
+    second.submit()
+
+    assert_outlines(second.objects(), box(*FIRST), box(*SECOND))
+
+
+def test_a_refused_label_opens_on_a_tile_that_is_already_shown(analyst):
+    analyst.page.route(LABELS, lambda route: route.fulfill(status=422, json={"detail": "Not so."}), times=1)
+    analyst.leave_by("Enter")
+    analyst.sees("Not so.")
+    analyst.leave_by(",")
+    analyst.ready()
+    analyst.page.get_by_role("button", name="Open the tile").click()
+    analyst.counts(1)
+
+
+def test_work_is_kept_under_a_name_that_no_other_installation_has(analyst):
+    user = analyst.page.request.get("/api/v1/session").json()
+    analyst.page.route(LABELS, lambda route: route.abort())
+    analyst.leave_by("Enter")
+    analyst.ready()
+    analyst.draw_box(*SECOND)
+
+    kept = {tuple(key.split(":")[1:3]) for key in analyst.page.evaluate("Object.keys(localStorage)")}
+    assert {(kind, user["uuid"]) for kind in ("outbox", "draft", "trail")} <= kept

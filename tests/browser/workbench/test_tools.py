@@ -156,8 +156,9 @@ def test_each_answer_refuses_what_it_does_not_mean_and_a_skip_takes_a_reason(at_
     analyst.draw_box(*SQUARES[0])
     analyst.press("n")
     analyst.sees("This tile has 1 object")
-    analyst.press("s")
-    analyst.sees("Skipping discards what you drew")
+    analyst.press("s", "1")
+    analyst.sees("A skip would discard your drawing")
+    analyst.press("Shift+Z", "s")
     analyst.submit("2")
 
     said = [(label["answer"], label["skip_reason"], label["edits"]) for label in analyst.labels()]

@@ -16,6 +16,13 @@ test.each([
     ],
   ],
   [
+    "years as folders, with chips that are numbered like years",
+    [
+      ["2019/tile_1900.png", "2024/tile_1900.png"],
+      ["2019/tile_1901.png", "2024/tile_1901.png"],
+    ],
+  ],
+  [
     "one word",
     [
       ["town-1-before.tif", "town-1.tif"],

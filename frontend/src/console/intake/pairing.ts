@@ -23,6 +23,8 @@ const undated = (path: string) => unmarked(path).replace(DATE, "");
 /** What two files must have in common, from the surest evidence to the weakest. */
 const LIKENESSES = [
   unmarked,
+  // Before dates in file names, since the chips of a numbered set pass through 1900 to 2099.
+  (path: string) => unmarked(path).replace(/.*\//, (folders) => folders.replace(DATE, "")),
   undated,
   (path: string) => unmarked(fileName(path)),
   (path: string) => undated(fileName(path)),

@@ -75,7 +75,7 @@ export function ImportPage({ project, status }: Standing) {
         <Options
           name="only"
           label="Tiles"
-          defaultValue={search.get("only") ?? ""}
+          defaultValue={search.get("only") ?? (status.tiles.evaluation > 0 ? "evaluation" : "")}
           description="Each file is taken as complete: a tile with nothing marked is labelled as such."
           of={{
             "": "All in the matching scenes",
@@ -85,7 +85,7 @@ export function ImportPage({ project, status }: Standing) {
         />
         {allLeftOut && (
           <Aside c="var(--warning-text)">
-            No category is imported as a class, so every tile would be labelled as holding nothing.
+            No category is imported as a class. Choose a class for at least one.
           </Aside>
         )}
         {mixed && <Aside c="red">These are COCO files and masks. Import one kind at a time.</Aside>}
@@ -96,7 +96,7 @@ export function ImportPage({ project, status }: Standing) {
         <Button
           type="submit"
           loading={start.isPending}
-          disabled={sending || mixed || arrived.length === 0 || status.scenes.ingesting > 0}
+          disabled={sending || mixed || allLeftOut || arrived.length === 0 || status.scenes.ingesting > 0}
         >
           Import the labels
         </Button>

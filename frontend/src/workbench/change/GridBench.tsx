@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { useForceUpdate } from "@mantine/hooks";
+import { useDebouncedValue, useForceUpdate } from "@mantine/hooks";
 import { type CSSProperties, useEffect, useState } from "react";
 import { counted } from "@/shell/wording";
 import { BenchFrame } from "../frame/BenchFrame";
@@ -18,6 +18,9 @@ import type { ModeControls } from "./ChangeBench";
 
 export const PAGE_SIZE = 12;
 
+/** A pair that was chosen for less than this was only on the pointer's way. */
+const PASSING_MS = 250;
+
 const UNCHANGED: Verdict = { answer: "unchanged" };
 
 /** A page of pairs that count as unchanged until they are flipped. */
@@ -28,6 +31,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
   const index = cursor.page === idsOf(shown) ? cursor.index : 0;
   const focused = shown[index];
   const focus = (wanted: number) => shown[wanted] && setCursor({ page: idsOf(shown), index: wanted });
+  const [lastRestedOn] = useDebouncedValue(cursor, PASSING_MS);
   const [enlargedPage, setEnlargedPage] = useState("");
   const enlarged = focused !== undefined && enlargedPage === idsOf(shown);
 
@@ -79,6 +83,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
         },
       ]}
       onSkip={markAndMove}
+      skipWarning={`This skips pair ${index + 1} alone.`}
       groups={[
         modes.group,
         {
@@ -93,7 +98,11 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
       rail={modes.buttons}
       stage={
         <div className={classes.page}>
-          <div className={classes.grid} style={layoutFor(enlarged ? 1 : shown.length)}>
+          <div
+            className={classes.grid}
+            style={layoutFor(enlarged ? 1 : shown.length)}
+            onPointerLeave={() => enlarged || setCursor(lastRestedOn)}
+          >
             {shown.map((view, place) => {
               const verdict = verdictOf(view);
               return (

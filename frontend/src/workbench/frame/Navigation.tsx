@@ -4,7 +4,8 @@ import { useLocation } from "wouter";
 import { sceneAddress, scenesAddress } from "../addresses";
 import { ActionIconButton } from "../keys/ActionButtons";
 import type { Action } from "../keys/actions";
-import type { TileView, Verdict } from "../types";
+import type { Answer } from "../queue/Desk";
+import type { TileView } from "../types";
 import type { Bench } from "../useBench";
 
 /** The ways to other tiles: along those already answered, to similar ones, and to the scene's map. */
@@ -45,7 +46,11 @@ export function useNavigation(bench: Bench, focused: TileView | undefined, findS
 
 interface Props {
   actions: ReturnType<typeof useNavigation>;
-  lastAnswer: Verdict | undefined;
+  lastAnswer: Answer | undefined;
+}
+
+function spellAnswer({ answer, edits = [] }: Answer): string {
+  return answer === "outlined" ? `${edits.filter((edit) => edit.outline).length} outlined` : answer;
 }
 
 export function NavigationButtons({ actions, lastAnswer }: Props) {
@@ -53,9 +58,9 @@ export function NavigationButtons({ actions, lastAnswer }: Props) {
     <Group gap={2} wrap="nowrap">
       <ActionIconButton action={actions.back} icon={ChevronLeft} tip="top" />
       <ActionIconButton action={actions.forward} icon={ChevronRight} tip="top" />
-      {lastAnswer && lastAnswer.answer !== "outlined" && (
+      {lastAnswer && (
         <Text size="xs" c="dimmed" truncate>
-          Last: {lastAnswer.answer}
+          Last: {spellAnswer(lastAnswer)}
         </Text>
       )}
       <Group gap={2} ml="auto" wrap="nowrap">

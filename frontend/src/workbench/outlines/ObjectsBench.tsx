@@ -12,6 +12,7 @@ import { type Outlining, useOutlining } from "./useOutlining";
 
 const MARGIN = 0.1;
 const DIGITS = 9;
+const DRAWN_ON = "A skip would discard your drawing. To skip, first start over with Shift+Z.";
 
 const GESTURES: ActionGroup["gestures"] = [
   ["Drag it", "Move it, or a vertex"],
@@ -55,7 +56,8 @@ export function ObjectsBench(props: BenchProps) {
       bench={bench}
       {...imagery}
       answers={answerActions(bench, outlining)}
-      skipWarning={outlining.editor.untouched ? undefined : "Skipping discards what you drew on it."}
+      skipWarning={outlining.editor.untouched ? undefined : DRAWN_ON}
+      onSkip={(verdict) => (outlining.editor.untouched ? bench.submit([verdict]) : bench.notify(DRAWN_ON))}
       groups={[
         { title: "Tools", actions: Object.values(tools), gestures: [["Shift-click or box", "Add a part"]] },
         { title: "Classes", actions: classKeys },

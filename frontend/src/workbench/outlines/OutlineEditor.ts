@@ -97,7 +97,8 @@ export class OutlineEditor extends Store<EditorState> {
     const { past } = this.state;
     const opened = past.findLastIndex((step) => step.corners.length === 0);
     this.update({ corners: [], past: past.slice(0, Math.max(opened, 0)) });
-    this.replace([newShape(className, outline)]);
+    const alike = this.objects.filter((object) => object.class_name === className);
+    this.supersede(alike, newShape(className, outline));
   }
 
   abandonPolygon(): void {
@@ -132,7 +133,7 @@ export class OutlineEditor extends Store<EditorState> {
   }
 
   paste(outline: Outline, className: string): void {
-    this.replace([newShape(className, outline)]);
+    this.supersede(this.objects.filter(isProposal), newShape(className, outline));
   }
 
   /** Takes the answer to a click or a box. It joins the object named, or replaces an outline of the same one. */
@@ -142,14 +143,17 @@ export class OutlineEditor extends Store<EditorState> {
       this.replace([revised(whole, { outline: add(whole.outline, outline) })]);
       return;
     }
-    const [same, ...others] = this.objects.filter((object) => isSameObject(object.outline, outline));
-    // A model may propose one object in several pieces.
-    const pieces = others.filter(isProposal).map(removed);
-    this.replace([same ? revised(same, { outline }) : newShape(className, outline, "assisted"), ...pieces]);
+    this.supersede(this.objects, newShape(className, outline, "assisted"));
   }
 
-  reshapeSelected(outline: Outline): void {
-    if (this.selected) this.replace([revised(this.selected, { outline })]);
+  /** By default the selected object. A drag names its own, since the selection can change under it. */
+  reshape(outline: Outline, object = this.selected): void {
+    if (object) this.replace([revised(object, { outline })]);
+  }
+
+  /** Takes over a drawing that was kept from elsewhere, as a step that can be undone. */
+  adopt(drawing: Drawing | undefined): void {
+    if (drawing && JSON.stringify(drawing) !== JSON.stringify(this.drawing)) this.record(drawing);
   }
 
   classifySelected(className: string): void {
@@ -182,6 +186,14 @@ export class OutlineEditor extends Store<EditorState> {
     return (
       isProposal(edit) && this.state.stored.some(({ outline }) => isSameObject(outline, edit.outline ?? []))
     );
+  }
+
+  /** Adds an object, or gives its outline to the one of `rivals` that it redraws. */
+  private supersede(rivals: Shape[], fresh: Shape): void {
+    const [same, ...others] = rivals.filter((object) => isSameObject(object.outline, fresh.outline));
+    // A model may propose one object in several pieces.
+    const pieces = others.filter(isProposal).map(removed);
+    this.replace([same ? revised(same, { outline: fresh.outline }) : fresh, ...pieces]);
   }
 
   private replace(objects: Shape[]): void {

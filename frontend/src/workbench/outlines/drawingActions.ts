@@ -104,7 +104,7 @@ export function useObjectActions(
     keys: [key],
     repeats: true,
     disabled: !selected,
-    run: () => editor.reshapeSelected(turn(outline, (degrees * Math.PI) / 180)),
+    run: () => editor.reshape(turn(outline, (degrees * Math.PI) / 180)),
   });
   return {
     remove: {
@@ -146,7 +146,7 @@ export function useObjectActions(
     clockwise: turning(`Turn ${TURN_DEGREES}° clockwise`, "R", TURN_DEGREES),
     anticlockwise: turning(`Turn ${TURN_DEGREES}° back`, "Shift+R", -TURN_DEGREES),
     nudge: arrowAction("Move", "Shift+", (right, down) =>
-      editor.reshapeSelected(translate(outline, [0, 0], [right, down])),
+      editor.reshape(translate(outline, [0, 0], [right, down])),
     ),
   } satisfies Record<string, Action>;
 }

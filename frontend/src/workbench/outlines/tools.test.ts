@@ -221,3 +221,30 @@ test("an assisted outline replaces all the proposals that it covers", () => {
   editor.assist(rectangle({ x: 95, y: 95, width: 100, height: 50 }), "aircraft");
   expect(editor.edits.map((edit) => edit.origin)).toEqual(["proposal", "fixed_proposal"]);
 });
+
+test.each(["stored", "proposed"])("a polygon over a %s outline redraws that object", (kind) => {
+  const scene = rectangle({ x: 0, y: 0, width: 500, height: 500 });
+  const editor = kind === "stored" ? editorWith(parked) : new OutlineEditor(scene, proposing([parked]));
+  editor.addCorners([
+    [105, 105],
+    [130, 105],
+    [130, 130],
+    [105, 130],
+  ]);
+  editor.closePolygon("aircraft");
+  expect(editor.objects.map(({ outline }) => boundsOf(outline))).toEqual([[105, 105, 130, 130]]);
+  expect(editor.edits).toMatchObject([kind === "stored" ? { based_on: 3 } : { origin: "fixed_proposal" }]);
+});
+
+test("an outline that arrives during a drag is not the one dragged", () => {
+  const editor = editorWith(parked);
+  const settings = { tool: "select" as const, className: "aircraft", brushSize: 6, ask: () => {} };
+  const gesture = beginGesture(editor, { point: [120, 120], resolution: 0.5, shiftKey: false }, settings);
+  editor.assist(rectangle({ x: 0, y: 0, width: 10, height: 10 }), "aircraft");
+  gesture?.path.push([130, 120]);
+  gesture?.finish();
+  expect(editor.objects.map(({ outline }) => boundsOf(outline))).toEqual([
+    [0, 0, 10, 10],
+    [110, 100, 150, 140],
+  ]);
+});

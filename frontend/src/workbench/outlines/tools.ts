@@ -105,7 +105,8 @@ const select: Tool = (editor, { point, resolution, shiftKey }) => {
   const dragged = () => isDrag(path, resolution);
   const drag = (outline: Outline, moveTo: (end: Point) => Outline): Gesture => {
     const reshaped = () => (dragged() ? moveTo(path.at(-1) ?? point) : outline);
-    return { path, reshaped, finish: () => dragged() && editor.reshapeSelected(reshaped()) };
+    const held = editor.selected;
+    return { path, reshaped, finish: () => dragged() && editor.reshape(reshaped(), held) };
   };
 
   const outline = editor.selected?.outline ?? [];
@@ -115,7 +116,8 @@ const select: Tool = (editor, { point, resolution, shiftKey }) => {
   }
   const handle = handleNear(outline, point, REACH * resolution);
   if (handle?.exists && shiftKey) {
-    return { path, finish: () => editor.reshapeSelected(removeVertex(outline, handle)) };
+    const held = editor.selected;
+    return { path, finish: () => editor.reshape(removeVertex(outline, handle), held) };
   }
   if (handle) return drag(outline, (end) => dragHandle(outline, handle, end));
 

@@ -58,6 +58,11 @@ export function useOutlining(bench: Bench, viewer: Viewer): Outlining {
   useLayoutEffect(() => {
     if (view) bench.keep(view, editor.untouched ? undefined : { drawing: editor.drawing });
   }, [editor, edits, corners]);
+  // Another tab, or a refused label that is opened again, can write this tile's draft.
+  const catchUp = () => editor.adopt(view && desk.draftOf(view)?.drawing);
+  useWindowEvent("storage", catchUp);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a refusal's end brings a new draft
+  useLayoutEffect(catchUp, [desk.refused.length]);
 
   return {
     ...{ ...tools, editor, chooseTool, chooseBrushSize },

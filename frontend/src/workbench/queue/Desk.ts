@@ -34,11 +34,11 @@ export class Desk {
   constructor(
     public project: Pick<Project, "id" | "classes">,
     readonly outbox: Outbox,
-    userId: number,
+    userUuid: string,
     storage?: Storage,
   ) {
-    this.draftRecords = new StoredRecords(`draft:${userId}:${project.id}`, storage);
-    this.trailRecords = new StoredRecords(`trail:${userId}`, storage);
+    this.draftRecords = new StoredRecords(`draft:${userUuid}:${project.id}`, storage);
+    this.trailRecords = new StoredRecords(`trail:${userUuid}`, storage);
   }
 
   get drafts(): Draft[] {

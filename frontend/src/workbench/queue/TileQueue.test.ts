@@ -25,7 +25,7 @@ async function open(first: Queue, storage = memoryStorage(), pageSize = 1) {
   const inFlight: { resolve(receipt: Receipt): void; reject(error: Error): void }[] = [];
   const send = () => new Promise<Receipt>((resolve, reject) => inFlight.push({ resolve, reject }));
   const outbox = new Outbox(new StoredRecords("outbox", storage), send);
-  const desk = new Desk({ id: 1, classes: ["aircraft"] }, outbox, 1, storage);
+  const desk = new Desk({ id: 1, classes: ["aircraft"] }, outbox, "user", storage);
   const queue = new TileQueue(desk, leases);
   outbox.start();
   queue.start();
