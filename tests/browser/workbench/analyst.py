@@ -1,6 +1,7 @@
 """The workbench, worked with the mouse and the keys."""
 
 import time
+from contextlib import contextmanager, nullcontext
 from io import BytesIO
 
 import numpy as np
@@ -11,7 +12,7 @@ from shapely.geometry import shape
 
 MARGINS = {"objects": 0.1, "change": 0.3}
 """The ground that the page shows on each side of a tile, as a share of its size."""
-ANSWER_KEYS = ("Enter", "n", "c", "u", "s")
+ANSWER_KEYS = ("Enter", "n", "c", "u", *"1234")
 LOOKING_SECONDS = 0.7
 """Between two answers, or the page takes the second for a double tap."""
 
@@ -33,15 +34,16 @@ class Analyst:
         self.tile = self.project.get(f"/tiles/{ids[0]}")["tile"]
         return ids
 
+    @contextmanager
+    def unhurried(self):
+        self.page.wait_for_timeout(1000 * max(0, self.answered_at + LOOKING_SECONDS - time.monotonic()))
+        yield
+        self.answered_at = time.monotonic()
+
     def press(self, *keys):
         for key in keys:
-            if key in ANSWER_KEYS:
-                self.page.wait_for_timeout(
-                    1000 * max(0, self.answered_at + LOOKING_SECONDS - time.monotonic())
-                )
-            self.page.keyboard.press(key)
-            if key in ANSWER_KEYS or key.isdigit():
-                self.answered_at = time.monotonic()
+            with self.unhurried() if key in ANSWER_KEYS else nullcontext():
+                self.page.keyboard.press(key)
 
     def leave_by(self, *keys):
         """Presses keys that take the tiles off the screen."""

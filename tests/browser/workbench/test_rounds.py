@@ -108,7 +108,8 @@ def test_a_round_of_pairs_is_followed_by_the_next(at_work, town):
         if len(given) % 2:
             analyst.leave_by(answer[0])
         else:
-            analyst.page.get_by_role("button", name=answer.title(), exact=True).click()
+            with analyst.unhurried():
+                analyst.page.get_by_role("button", name=answer.title(), exact=True).click()
             expect(analyst.stage).not_to_have_attribute("data-tiles", str(tile_id))
 
     assert analyst.ready()[0] not in given
