@@ -6,12 +6,15 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
+import shapely
+from shapely import MultiPolygon
 from sqlalchemy import (
     JSON,
     URL,
     Connection,
     DateTime,
     Dialect,
+    LargeBinary,
     MetaData,
     String,
     TypeDecorator,
@@ -41,6 +44,19 @@ class UtcDateTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class StoredOutline(TypeDecorator[MultiPolygon]):
+    """As WKB."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: MultiPolygon | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else bytes(shapely.to_wkb(value))
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> MultiPolygon | None:
+        return shapely.from_wkb(value)
 
 
 class Base(DeclarativeBase):

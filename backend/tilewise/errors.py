@@ -42,6 +42,22 @@ class UnavailableError(TilewiseError):
     """A server that is needed does not answer."""
 
 
+class JobFailedError(TilewiseError):
+    """A job that was waited for failed, or was cancelled."""
+
+
+HTTP_STATUS: dict[type[TilewiseError], int] = {
+    NotSignedInError: 401,
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooLargeError: 413,
+    InvalidInputError: 422,
+    ThrottledError: 429,
+    UnavailableError: 503,
+}
+
+
 def describe_faults(faults: Sequence[Mapping[str, Any]], *, skip: int = 0) -> str:
     """Pydantic's list as a sentence, without the values, which may be secret. `skip` shortens each place."""
     named = []

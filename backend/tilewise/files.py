@@ -6,10 +6,11 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 PARTIAL = "partial"
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED = timedelta(days=1)
 
 
 def new_key() -> str:
@@ -54,7 +55,10 @@ class FileStore:
 
     def delete_abandoned(self) -> None:
         """What killed processes left half written."""
-        for path in self.path(PARTIAL).rglob("*"):
+        self.delete_older(PARTIAL, than=ABANDONED)
+
+    def delete_older(self, folder_key: str, *, than: timedelta) -> None:
+        for path in self.path(folder_key).rglob("*"):
             with suppress(FileNotFoundError):
-                if path.is_file() and path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                if path.is_file() and path.stat().st_mtime < time.time() - than.total_seconds():
                     path.unlink()

@@ -15,7 +15,7 @@ MIGRATION_LOCK = 0x74696C65
 
 
 def all_tables() -> MetaData:
-    for subject in ("accounts", "imagery", "jobs", "labelling", "models", "projects", "rounds"):
+    for subject in ("accounts", "areas", "imagery", "jobs", "labelling", "models", "projects", "rounds"):
         import_module(f"tilewise.{subject}.tables")
     return Base.metadata
 

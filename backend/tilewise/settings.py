@@ -19,6 +19,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
     public_url: HttpUrl | None = None
+    import_folders: list[Path] = []
     weights: Path | None = None
     device: str | None = None
     max_upload_bytes: int = Field(default=64 * 2**30, gt=0)

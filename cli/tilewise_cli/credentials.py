@@ -8,8 +8,8 @@ from typing import Annotated
 from platformdirs import user_config_path
 from typer import Argument
 
+from tilewise.client import Client, ProjectClient
 from tilewise.errors import NotSignedInError
-from tilewise_cli.client import Client
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -42,5 +42,5 @@ def server() -> Client:
     return Client(url, token)
 
 
-def project(name_or_id: str) -> Client:
+def project(name_or_id: str) -> ProjectClient:
     return server().project(name_or_id)

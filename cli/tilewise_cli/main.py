@@ -2,10 +2,23 @@
 
 import sys
 
+from pydantic import ValidationError
 from typer import Typer
 
-from tilewise.errors import TilewiseError
-from tilewise_cli.commands import accounts, inspection, jobs, labels, models, projects, scenes, servers
+from tilewise.errors import TilewiseError, describe_faults
+from tilewise_cli.commands import (
+    accounts,
+    areas,
+    exports,
+    imports,
+    inspection,
+    jobs,
+    labels,
+    models,
+    projects,
+    scenes,
+    servers,
+)
 from tilewise_cli.simulation import command as simulation
 from tilewise_worker.learning.interface import LearningError
 
@@ -15,8 +28,12 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (servers.app, inspection.app, accounts.app, projects.app, scenes.app, labels.app, models.app):
+for commands in (servers.app, inspection.app, accounts.app, projects.app, scenes.app, models.app):
     app.add_typer(commands)
+for commands in (imports.app, exports.app):
+    labels.app.add_typer(commands)
+app.add_typer(labels.app, name="labels")
+app.add_typer(areas.app, name="areas")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(simulation.app, name="simulate")
 
@@ -26,6 +43,8 @@ def main() -> None:
         app(prog_name="tilewise")
     except (TilewiseError, LearningError) as error:
         sys.exit(str(error))
+    except ValidationError as error:
+        sys.exit(describe_faults(error.errors()))
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 

@@ -1,9 +1,11 @@
 """Printing what the server says. Users' text is never read as markup."""
 
-import json
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Annotated, Any
 
+from pydantic import BaseModel
+from pydantic_core import to_json
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -13,10 +15,10 @@ AsJson = Annotated[bool, Option("--json", help="Print all that the API gives, as
 
 
 def print_json(value: object) -> None:
-    echo(json.dumps(value, indent=2))
+    echo(to_json(value, indent=2).decode())
 
 
-def print_rows(rows: Iterable[Mapping[str, Any]], columns: str, *, as_json: bool) -> None:
+def print_rows(rows: Iterable[BaseModel | Mapping[str, Any]], columns: str, *, as_json: bool) -> None:
     if as_json:
         print_json(list(rows))
         return
@@ -24,7 +26,8 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: str, *, as_json: bool
     for column in columns.split():
         table.add_column(column, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_shown(row[column])) for column in columns.split()))
+        cells = dict(row)
+        table.add_row(*(Text(_shown(cells[column])) for column in columns.split()))
     console = Console()
     (console if console.is_terminal else Console(width=10_000)).print(table)
 
@@ -43,6 +46,8 @@ def _shown(value: object) -> str:
             return "yes" if value else "no"
         case float():
             return f"{value:.3f}"
+        case datetime():
+            return value.isoformat(timespec="seconds")
         case list():
             return ", ".join(map(str, value))
     return str(value)

@@ -11,12 +11,12 @@ PUBLIC = {"get_setup", "set_up", "create_session", "get_session", "end_session",
 ANY_USER = {"create_token", "list_tokens", "revoke_token", "list_projects"}
 ANALYSTS = {
     *("get_project", "get_status", "list_rounds", "list_models", "list_jobs", "get_job"),
-    *("list_scenes", "get_scene", "get_scene_map", "get_image", "get_crop"),
+    *("list_scenes", "get_scene", "get_scene_map", "list_areas", "get_image", "get_crop"),
     *("list_tiles", "get_tile", "list_similar_tiles", "warm_outliner", "outline_object"),
     *("lease_tiles", "renew_lease", "release_leases", "submit_label"),
 }
 REVIEWERS = {
-    *("list_labels", "export_geojson", "list_gallery"),
+    *("list_labels", "export_geojson", "list_gallery", "download_job_file"),
     *("get_predictions", "request_predictions", "get_report", "request_report"),
 }
 

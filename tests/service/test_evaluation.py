@@ -145,7 +145,7 @@ def test_held_out_blocks_come_back_from_the_archive(project, tmp_path):
     project.settled()
     project.post("/evaluation/holdouts", {"share": 0.25})
     before = roles(project, scene)
-    assert project.get("/status")["tiles"] == {**before, "sampled": 0}
+    assert project.get("/status")["tiles"] == {**before, "outside": 0, "sampled": 0}
     for role in ("archived", "pool"):
         project.call("PATCH", f"/scenes/{scene['id']}", {"role": role})
 

@@ -15,7 +15,8 @@ from tilewise.errors import ForbiddenError, NotSignedInError
 from tilewise.fields import MAX_ID
 from tilewise.loop import advance
 from tilewise.projects import members
-from tilewise.projects.tables import Project, Role
+from tilewise.projects.tables import Project
+from tilewise.projects.terms import Role
 from tilewise.service import Service
 
 SESSION_COOKIE = "tilewise_session"

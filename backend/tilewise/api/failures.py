@@ -11,17 +11,6 @@ from sqlalchemy.exc import NoResultFound, OperationalError
 
 from tilewise import errors
 
-_STATUS: dict[type[Exception], int] = {
-    errors.NotSignedInError: 401,
-    errors.ForbiddenError: 403,
-    errors.NotFoundError: 404,
-    errors.ConflictError: 409,
-    errors.TooLargeError: 413,
-    errors.InvalidInputError: 422,
-    errors.ThrottledError: 429,
-    errors.UnavailableError: 503,
-}
-
 
 class Failure(BaseModel):
     detail: str
@@ -41,7 +30,8 @@ def install(app: FastAPI) -> None:
 
 
 def response_for(error: errors.TilewiseError) -> JSONResponse:
-    return _failure(next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), str(error))
+    statuses = (errors.HTTP_STATUS.get(kind) for kind in type(error).__mro__)
+    return _failure(next(filter(None, statuses)), str(error))
 
 
 async def _refused(_request: Request, error: errors.TilewiseError) -> JSONResponse:

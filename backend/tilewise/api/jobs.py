@@ -1,14 +1,16 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from fastapi.responses import FileResponse
 from sqlalchemy import select
 
-from tilewise.api.access import AsAdmin, AsAnalyst, PathId
+from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer, PathId
 from tilewise.api.paging import Paging
 from tilewise.fields import Page
-from tilewise.jobs import queueing
+from tilewise.jobs import queueing, results
 from tilewise.jobs.schemas import JobOut
-from tilewise.jobs.tables import Job, JobKind, JobState
+from tilewise.jobs.tables import Job
+from tilewise.jobs.terms import JobKind, JobState
 from tilewise.projects.lifecycle import get_owned
 
 router = APIRouter(prefix="/projects/{project_id}/jobs", tags=["jobs"])
@@ -33,6 +35,14 @@ def list_jobs(
 def get_job(access: AsAnalyst, job_id: PathId) -> JobOut:
     with access.reading() as (db, project):
         return JobOut.model_validate(get_owned(db, Job, job_id, project_id=project.id))
+
+
+@router.get("/{job_id}/file", response_class=FileResponse)
+def download_job_file(access: AsReviewer, job_id: PathId) -> FileResponse:
+    """What an export or a prediction made. It is kept for a week."""
+    with access.reading() as (db, project):
+        key, name = results.file_of(access.service.files, get_owned(db, Job, job_id, project_id=project.id))
+    return FileResponse(access.service.files.path(key), filename=name, media_type="application/octet-stream")
 
 
 @router.post("/{job_id}/retry")

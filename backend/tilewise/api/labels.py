@@ -1,14 +1,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from fastapi.responses import StreamingResponse
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
 from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer
 from tilewise.api.paging import Paging
-from tilewise.exchange import geojson, imports
-from tilewise.exchange.schemas import ImportIn
 from tilewise.fields import Id, Page
 from tilewise.jobs.schemas import JobOut
 from tilewise.labelling import labels, suggestions
@@ -19,10 +16,6 @@ from tilewise.loop.advance import advance
 from tilewise.loop.schemas import MAX_LEASES, SubmissionOut
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["labelling"])
-
-
-class GeoJsonResponse(StreamingResponse):
-    media_type = "application/geo+json"
 
 
 @router.post("/labels")
@@ -54,24 +47,6 @@ def list_labels(
     rows = select(Label).filter_by(project_id=access.project_id).options(selectinload(Label.edits))
     with access.reading() as (db, _):
         return paging.page(db, rows.filter_by(tile_id=tile_id) if tile_id else rows, LabelOut.model_validate)
-
-
-@router.get("/labels.geojson", response_class=GeoJsonResponse)
-def export_geojson(access: AsReviewer, layer: geojson.Layer | None = None) -> GeoJsonResponse:
-    """The labels as they stand. By default the layer is `objects` for objects and `tiles` for change."""
-    return GeoJsonResponse(
-        geojson.export(access.service.database, project_id=access.project_id, layer=layer),
-        headers={"Content-Disposition": f'attachment; filename="project-{access.project_id}-labels.geojson"'},
-    )
-
-
-@router.post("/imports", status_code=202)
-def import_labels(access: AsAdmin, request: ImportIn) -> JobOut:
-    """Label whole scenes from uploaded files. The job's result says what matched, what did not, and why."""
-    with access.changing() as (db, project):
-        return JobOut.model_validate(
-            imports.request(db, project=project, user_id=access.user_id, request=request)
-        )
 
 
 @router.post("/suggestions", status_code=202)

@@ -9,7 +9,8 @@ from tilewise.api.paging import Paging
 from tilewise.fields import Name, Page
 from tilewise.imagery import scenes, uploads
 from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
-from tilewise.imagery.tables import Scene, SceneRole, SceneState
+from tilewise.imagery.tables import Scene
+from tilewise.imagery.terms import SceneRole, SceneState
 from tilewise.projects.lifecycle import get_owned
 
 router = APIRouter(prefix="/projects/{project_id}/scenes", tags=["scenes"])

@@ -7,7 +7,8 @@ from tilewise.api.access import AsAnalyst, PathId
 from tilewise.api.paging import Paging
 from tilewise.fields import Id, Page
 from tilewise.imagery.schemas import TileOut
-from tilewise.imagery.tables import Tile, TileRole, TileState
+from tilewise.imagery.tables import Tile
+from tilewise.imagery.terms import TileRole, TileState
 from tilewise.loop import leasing
 from tilewise.loop.schemas import TileView
 from tilewise.models import scans

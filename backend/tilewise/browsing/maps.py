@@ -3,6 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from tilewise.areas import reach
+from tilewise.areas.schemas import AreaOnScene
 from tilewise.browsing.schemas import SceneMap, TileColumns
 from tilewise.files import FileStore
 from tilewise.imagery import pictures
@@ -26,6 +28,7 @@ def scene_map(db: Session, files: FileStore, *, project: Project, scene: Scene) 
         scene=view,
         tiles=TileColumns.model_validate(columns | {"uncertainty": _uncertainty(files, project, scene)}),
         objects=[ObjectOut.model_validate(one) for one in db.scalars(objects.in_scene(scene.id))],
+        areas=[AreaOnScene.model_validate(area) for area in reach.of_scene(db, scene).areas],
     )
 
 

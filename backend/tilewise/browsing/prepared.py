@@ -12,7 +12,8 @@ from tilewise.files import FileStore
 from tilewise.imagery.tables import Scene, Tile
 from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.schemas import JobOut
-from tilewise.jobs.tables import ACTIVE, Job, JobKind
+from tilewise.jobs.tables import ACTIVE, Job
+from tilewise.jobs.terms import JobKind
 from tilewise.labelling.tables import Label
 from tilewise.models.registry import live_model
 from tilewise.models.tables import Model

@@ -3,12 +3,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from tilewise.fields import Id, Input, Name, Output
+from tilewise.areas.schemas import AreaOnScene
+from tilewise.fields import Id, Input, Name, Outline, Output
 from tilewise.imagery.schemas import SceneView, TileOut
-from tilewise.imagery.tables import TileRole, TileState
+from tilewise.imagery.terms import TileRole, TileState
 from tilewise.jobs.schemas import JobOut
-from tilewise.labelling.schemas import ObjectOut, Outline, ProposalOut
-from tilewise.labelling.tables import Answer, LabelSource, SkipReason
+from tilewise.labelling.schemas import ObjectOut, ProposalOut
+from tilewise.labelling.terms import Answer, LabelSource, SkipReason
 
 
 class TileColumns(Output):
@@ -29,6 +30,7 @@ class SceneMap(Output):
     scene: SceneView
     tiles: TileColumns
     objects: list[ObjectOut]
+    areas: list[AreaOnScene]
 
 
 class GalleryFilter(Input):

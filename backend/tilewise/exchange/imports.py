@@ -21,7 +21,8 @@ from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.tables import Job
 from tilewise.labelling import labels
 from tilewise.labelling.precedence import outranks
-from tilewise.labelling.tables import Answer, Edit, Label, SceneObject
+from tilewise.labelling.tables import Edit, Label, SceneObject
+from tilewise.labelling.terms import Answer
 from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 from tilewise.raster.overlap import boxes

@@ -1,5 +1,6 @@
 """Tying the file names in labels to scenes."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,6 +9,9 @@ from pathlib import PureWindowsPath
 from tilewise.errors import InvalidInputError
 
 IMAGE_SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".ntf", ".nitf", ".webp"}
+
+Window = tuple[int, int, int, int]
+"""x, y, width and height."""
 
 
 class NameIndex:
@@ -30,3 +34,13 @@ def stem_of(name: str) -> str:
     path = PureWindowsPath(name.strip())
     stem = path.stem if path.suffix.lower() in IMAGE_SUFFIXES else path.name
     return unicodedata.normalize("NFC", stem).casefold()
+
+
+def tile_stem(scene_stem: str, window: Window) -> str:
+    """The name of a tile's own files in an export, which leads back to its place in the scene."""
+    return "{}__{}_{}_{}_{}".format(scene_stem, *window)
+
+
+def split_tile_stem(stem: str) -> tuple[str, Window] | None:
+    found = re.fullmatch(r"(.+)__(\d{1,6})_(\d{1,6})_(\d{1,6})_(\d{1,6})", stem)
+    return (found[1], (int(found[2]), int(found[3]), int(found[4]), int(found[5]))) if found else None

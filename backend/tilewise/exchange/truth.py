@@ -13,7 +13,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.exchange.coco import CocoImage, read_coco
 from tilewise.exchange.frames import frame_of
 from tilewise.exchange.masks import read_change_mask, read_object_mask
-from tilewise.projects.tables import Kind
+from tilewise.projects.terms import Kind
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.overlap import Windows
 from tilewise.raster.source import Source, open_raster

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from tilewise.imagery.schemas import EstimateOut
-from tilewise.projects.tables import Kind
+from tilewise.projects.terms import Kind
 from tilewise.raster.inspection import plan_scene
 from tilewise.raster.source import Source
 

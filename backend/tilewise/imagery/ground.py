@@ -9,9 +9,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, false, func, or_, select
 from sqlalchemy.orm import Session
 
+from tilewise.areas import reach
 from tilewise.errors import ConflictError
 from tilewise.imagery import tiles
-from tilewise.imagery.tables import Scene, SceneRole
+from tilewise.imagery.tables import Scene
+from tilewise.imagery.terms import SceneRole
 from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 from tilewise.raster import overlap
@@ -62,7 +64,11 @@ def place(db: Session, *, project: Project, scene: Scene) -> None:
 def settle(db: Session, *, project: Project, moved: Iterable[Scene]) -> None:
     """Give their roles to the tiles of some scenes, and of all that share ground with them."""
     affected = {other for scene in moved for other in (scene, *_neighbours(db, scene)) if other.tile_count}
-    for scene in sorted(affected, key=lambda scene: scene.id):
+    assign_roles(db, project=project, scenes=affected)
+
+
+def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> None:
+    for scene in sorted(scenes, key=lambda scene: scene.id):
         stored = tiles.load(db, scene_id=scene.id)
         if any_held_out(db, scene, stored.windows[stored.trained_on]):
             raise ConflictError(
@@ -82,7 +88,9 @@ def settle(db: Session, *, project: Project, moved: Iterable[Scene]) -> None:
 
 
 def tile_roles(db: Session, scene: Scene, windows: overlap.Windows) -> tiles.Roles:
-    return np.full(len(windows), "archived") if scene.role == "archived" else _by_ground(db, scene, windows)
+    if scene.role == "archived":
+        return np.full(len(windows), "archived")
+    return np.where(reach.of_scene(db, scene).outside(windows), "outside", _by_ground(db, scene, windows))
 
 
 def any_held_out(db: Session, scene: Scene, windows: overlap.Windows) -> bool:

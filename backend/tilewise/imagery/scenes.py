@@ -11,7 +11,8 @@ from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery import ground, pictures, tiles, uploads
 from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
-from tilewise.imagery.tables import Scene, SceneState
+from tilewise.imagery.tables import Scene
+from tilewise.imagery.terms import SceneState
 from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job
 from tilewise.projects.tables import Project

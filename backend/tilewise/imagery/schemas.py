@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field
 
 from tilewise.fields import MAX_ID, Id, Input, Name, Output
-from tilewise.imagery.tables import SceneRole, SceneState, TileRole, TileState
+from tilewise.imagery.terms import SceneRole, SceneState, TileRole, TileState
 from tilewise.projects.schemas import Resolution
-from tilewise.raster.inspection import RasterSummary
+from tilewise.raster.description import RasterSummary
 
 
 class UploadOut(Output):

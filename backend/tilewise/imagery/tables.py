@@ -1,19 +1,15 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from tilewise.database import now
 from tilewise.errors import NotFoundError
+from tilewise.imagery.terms import SceneRole, SceneState, TileRole, TileState
 from tilewise.jobs.tables import STOPPED, Job
 from tilewise.projects.tables import ProjectRow
 from tilewise.raster.description import SceneDescription
-
-SceneRole = Literal["pool", "evaluation", "archived"]
-SceneState = Literal["ingesting", "ready", "failed"]
-TileRole = Literal["pool", "evaluation", "excluded", "archived"]
-TileState = Literal["unlabelled", "labelled", "skipped"]
 
 _SAMPLED = text("sample_position IS NOT NULL")
 
@@ -52,6 +48,9 @@ class Scene(ProjectRow):
     tile_count: Mapped[int] = mapped_column(default=0)
     pool_tiles: Mapped[int] = mapped_column(default=0)
     evaluation_tiles: Mapped[int] = mapped_column(default=0)
+    outside_tiles: Mapped[int] = mapped_column(default=0)
+    # Changes with the set of tiles that lie outside the project's areas, which scans leave out.
+    outside_hash: Mapped[str] = mapped_column(default="")
     job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -93,7 +92,7 @@ class Tile(ProjectRow):
     height: Mapped[int]
     # The share of a full tile that holds data.
     coverage: Mapped[float]
-    # Excluded tiles lie on or beside held-out ground, and neither train nor evaluate.
+    # Excluded tiles lie on or beside held-out ground; they and those outside the areas do nothing.
     role: Mapped[TileRole]
     state: Mapped[TileState] = mapped_column(server_default="unlabelled")
     # That of its current label; 0 before the first.

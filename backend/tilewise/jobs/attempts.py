@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session, aliased
 
 from tilewise.database import now
 from tilewise.jobs.queueing import finish, requeue
-from tilewise.jobs.tables import ACTIVE, CAN_WAIT, QUEUE_OF, Job, JobKind, Queue
+from tilewise.jobs.tables import ACTIVE, CAN_WAIT, QUEUE_OF, Job
+from tilewise.jobs.terms import JobKind, Queue
 
 MAX_FAILURES = 3
 

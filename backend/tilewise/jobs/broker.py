@@ -9,7 +9,7 @@ from kombu.exceptions import OperationalError
 
 from tilewise.errors import UnavailableError
 from tilewise.files import PARTIAL
-from tilewise.jobs.tables import Queue
+from tilewise.jobs.terms import Queue
 from tilewise.settings import Settings
 
 WAKE_TASK = "tilewise.wake"

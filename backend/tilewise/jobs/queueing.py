@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from tilewise.database import now
 from tilewise.errors import ConflictError
-from tilewise.jobs.tables import ACTIVE, QUEUE_OF, STOPPED, Job, JobKind, JobState, Queue
+from tilewise.jobs.tables import ACTIVE, QUEUE_OF, STOPPED, Job
+from tilewise.jobs.terms import JobKind, JobState, Queue
 
 
 def enqueue(db: Session, *, project_id: int, kind: JobKind, subject: str, arguments: dict[str, Any]) -> Job:

@@ -4,7 +4,7 @@ from typing import Any
 from pydantic import Field
 
 from tilewise.fields import Output
-from tilewise.jobs.tables import JobKind, JobState
+from tilewise.jobs.terms import JobKind, JobState
 
 
 class JobOut(Output):

@@ -1,21 +1,20 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tilewise.database import now
+from tilewise.jobs.terms import JobKind, JobState, Queue
 from tilewise.projects.tables import ProjectRow
-
-JobKind = Literal["ingest", "import", "suggest", "train", "rank", "sample", "predict", "report"]
-JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Queue = Literal["data", "model", "interactive"]
 
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 STOPPED: tuple[JobState, ...] = ("failed", "cancelled")
 QUEUE_OF: dict[JobKind, Queue] = {
+    "collect": "data",
     "ingest": "data",
     "import": "data",
+    "export": "data",
     "suggest": "data",
     "train": "model",
     "rank": "model",

@@ -8,9 +8,11 @@ from tilewise.imagery.tables import Scene, Tile
 from tilewise.labelling.objects import apply_edits
 from tilewise.labelling.precedence import outranks
 from tilewise.labelling.schemas import LabelIn
-from tilewise.labelling.tables import Answer, Conflict, Edit, Label, LabelSource
+from tilewise.labelling.tables import Edit, Label
+from tilewise.labelling.terms import Answer, Conflict, LabelSource
 from tilewise.projects.lifecycle import get_owned, request_training
-from tilewise.projects.tables import Kind, Project, Role
+from tilewise.projects.tables import Project
+from tilewise.projects.terms import Kind, Role
 from tilewise.raster.outlines import parse_outline
 from tilewise.rounds import queue
 from tilewise.rounds.lifecycle import current_round

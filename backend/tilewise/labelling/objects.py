@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
 from tilewise.labelling.precedence import outranks
-from tilewise.labelling.tables import Edit, Label, Outcome, SceneObject
+from tilewise.labelling.tables import Edit, Label, SceneObject
+from tilewise.labelling.terms import Outcome
 from tilewise.raster.outlines import polygonal
 
 DUPLICATE_OVERLAP = 0.5

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from tilewise.labelling.tables import LabelSource
+from tilewise.labelling.terms import LabelSource
 
 _WEAKEST_FIRST = get_args(LabelSource)
 

@@ -1,29 +1,17 @@
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from shapely import MultiPolygon
+from pydantic import AfterValidator, AliasChoices, Field, model_validator
 
-from tilewise.fields import Id, Input, Name, Output, Revision
-from tilewise.labelling.tables import Answer, Conflict, LabelSource, Origin, Outcome, SkipReason
+from tilewise.fields import Id, Input, Name, Outline, Output, Point, Revision
+from tilewise.labelling.terms import Answer, Conflict, LabelSource, Origin, Outcome, SkipReason
 from tilewise.projects.schemas import Classes
-from tilewise.raster.outlines import outline_coordinates
 
 MAX_EDITS = 2_000
 
 
-def _as_coordinates(value: Any) -> Any:
-    return outline_coordinates(value) if isinstance(value, MultiPolygon) else value
-
-
 Seconds = Annotated[float, Field(ge=0), AfterValidator(lambda seconds: min(seconds, 3600))]
-Point = Annotated[list[float], Field(min_length=2, max_length=2)]
-Outline = Annotated[
-    list[list[list[Point]]],
-    BeforeValidator(_as_coordinates),
-    Field(description="The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down."),
-]
 
 
 class EditIn(Input):
@@ -73,7 +61,7 @@ class EditOut(Output):
 
 
 class LabelOut(Output):
-    id: UUID = Field(validation_alias="client_id")
+    id: UUID = Field(validation_alias=AliasChoices("client_id", "id"))
     tile_id: int
     user_id: int | None
     source: LabelSource

@@ -1,34 +1,13 @@
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
-import shapely
 from shapely import MultiPolygon
-from sqlalchemy import Dialect, ForeignKey, Index, LargeBinary, TypeDecorator, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from tilewise.database import Base, Row, now
+from tilewise.database import Base, Row, StoredOutline, now
+from tilewise.labelling.terms import Answer, Conflict, LabelSource, Origin, Outcome, SkipReason
 from tilewise.projects.tables import ProjectRow
-
-Answer = Literal["outlined", "changed", "unchanged", "skipped"]
-SkipReason = Literal["unsure", "cloud", "no_data", "misaligned"]
-LabelSource = Literal["machine", "import", "analyst", "reviewer"]  # weakest first
-Conflict = Literal["stale", "outranked"]
-Origin = Literal["drawn", "proposal", "fixed_proposal", "assisted"]
-Outcome = Literal["added", "changed", "removed", "merged", "conflict"]
-
-
-class StoredOutline(TypeDecorator[MultiPolygon]):
-    """Scene pixels, as WKB."""
-
-    impl = LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: MultiPolygon | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else bytes(shapely.to_wkb(value))
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> MultiPolygon | None:
-        return shapely.from_wkb(value)
 
 
 class Label(ProjectRow):
@@ -93,6 +72,8 @@ class SceneObject(Base):
     revision: Mapped[int]
     class_name: Mapped[str]
     outline: Mapped[MultiPolygon] = mapped_column(StoredOutline)
+    # Its outline is only a box around it.
+    is_box: Mapped[bool] = mapped_column(default=False)
     removed: Mapped[bool]
     left: Mapped[float]
     top: Mapped[float]

@@ -121,7 +121,7 @@ def state(now: Situation) -> State:
 
 
 EXPLANATIONS: dict[State, str] = {
-    "no_scenes": "There are no scenes to label yet. The first round opens when an admin adds some.",
+    "no_scenes": "The pool has no tiles yet. A round opens when an admin adds scenes, or widens the areas.",
     "ingesting": "Scenes are being ingested. Tiles will follow as soon as the first is ready.",
     "training": "The model is learning from the latest labels. It will then choose the next tiles.",
     "ranking": "The next tiles are being chosen.",

@@ -86,6 +86,7 @@ class TileCounts(Output):
     pool: int
     evaluation: int
     excluded: int = Field(description="Pool tiles on or beside held-out ground.")
+    outside: int = Field(description="Outside the areas of interest, or inside exclusions.")
     sampled: int = Field(description="Evaluation tiles that wait for analysts.")
 
 

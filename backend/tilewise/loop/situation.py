@@ -6,7 +6,8 @@ from sqlalchemy import Exists, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
-from tilewise.jobs.tables import ACTIVE, STOPPED, Job, JobKind
+from tilewise.jobs.tables import ACTIVE, STOPPED, Job
+from tilewise.jobs.terms import JobKind
 from tilewise.loop.policy import MIN_POSITIVES_FOR_TARGET, Situation
 from tilewise.models.tables import Model
 from tilewise.projects.tables import Project

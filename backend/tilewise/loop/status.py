@@ -82,18 +82,19 @@ def _count_imagery(db: Session, project: Project) -> tuple[SceneCounts, TileCoun
     ]
     tiles = [
         func.coalesce(func.sum(count), 0)
-        for count in (Scene.pool_tiles, Scene.evaluation_tiles, Scene.tile_count)
+        for count in (Scene.pool_tiles, Scene.evaluation_tiles, Scene.outside_tiles, Scene.tile_count)
     ]
     counts = select(*scenes, *tiles).select_from(Scene).join(Job)
     row = db.execute(counts.where(Scene.project_id == project.id, Scene.role != "archived")).one()
-    pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles, all_tiles = list(row)
+    pool, evaluation, ingesting, failed, pool_tiles, evaluation_tiles, outside, all_tiles = list(row)
     sampled = db.execute(select(func.count()).where(awaits_sample(project.id))).scalar_one()
     return (
         SceneCounts(pool=pool, evaluation=evaluation, ingesting=ingesting, failed=failed),
         TileCounts(
             pool=pool_tiles,
             evaluation=evaluation_tiles,
-            excluded=all_tiles - pool_tiles - evaluation_tiles,
+            excluded=all_tiles - pool_tiles - evaluation_tiles - outside,
+            outside=outside,
             sampled=sampled,
         ),
     )

@@ -11,10 +11,11 @@ from sqlalchemy import exists, select
 from tilewise.accounts import tokens
 from tilewise.database import now
 from tilewise.imagery import uploads
-from tilewise.jobs import attempts
+from tilewise.jobs import attempts, results
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.queueing import requeue
-from tilewise.jobs.tables import Job, Queue
+from tilewise.jobs.tables import Job
+from tilewise.jobs.terms import Queue
 from tilewise.loop.advance import changing
 from tilewise.projects.tables import Project
 from tilewise.service import Service
@@ -75,6 +76,7 @@ class Sweeper:
         for key in keys:
             self._service.files.delete(key)
         self._service.files.delete_abandoned()
+        self._service.files.delete_older(results.FOLDER, than=results.KEPT)
 
     def _advance_projects(self, *, only_due: bool) -> None:
         projects = select(Project.id).where(Project.next_run_at <= now()) if only_due else select(Project.id)

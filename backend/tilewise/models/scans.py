@@ -41,7 +41,7 @@ class ScanStore:
         self._files.keep_only(self._folder, self.key)
 
     def _key_of(self, scene: Scene) -> str:
-        return f"{self._folder}/{self.key}/{scene.key}.safetensors"
+        return f"{self._folder}/{self.key}/{scene.key}{scene.outside_hash}.safetensors"
 
 
 def similar_tiles(db: Session, files: FileStore, *, project: Project, tile: Tile, count: int) -> list[Tile]:

@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError, NotFoundError
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ProjectOut, ScheduleOut
-from tilewise.projects.tables import Kind, Project, ProjectRow, Role
+from tilewise.projects.tables import Project, ProjectRow
+from tilewise.projects.terms import Kind, Role
 
 Owned = TypeVar("Owned", bound=ProjectRow)
 

@@ -9,7 +9,8 @@ from tilewise.accounts import users
 from tilewise.accounts.tables import User
 from tilewise.errors import ForbiddenError, NotFoundError
 from tilewise.projects.schemas import MemberIn, MemberOut
-from tilewise.projects.tables import Member, Project, Role
+from tilewise.projects.tables import Member, Project
+from tilewise.projects.terms import Role
 
 _ROLES_WEAKEST_FIRST = get_args(Role)
 

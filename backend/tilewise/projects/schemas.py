@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tilewise.fields import Input, Name, Output, Prose, Revision
-from tilewise.projects.tables import Kind, Role, Strategy
+from tilewise.projects.terms import Kind, Role, Strategy
 
 Classes = Annotated[list[Name], Field(min_length=1, max_length=32)]
 Total = Annotated[

@@ -1,15 +1,11 @@
 import random
 from datetime import datetime
-from typing import Literal
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tilewise.database import Base, Row, now
-
-Kind = Literal["objects", "change"]
-Role = Literal["analyst", "reviewer", "admin"]
-Strategy = Literal["auto", "dropout-variance", "k-center", "core-set", "bald", "random", "random-preselected"]
+from tilewise.projects.terms import Kind, Role, Strategy
 
 
 class Project(Row):

@@ -1,4 +1,4 @@
-"""What is known of an ingested scene besides its pixels. Stored as JSON."""
+"""What is known of a raster or an ingested scene besides its pixels. Stored and sent as JSON."""
 
 from datetime import datetime
 
@@ -75,3 +75,21 @@ class SceneDescription(_Frozen):
     dates: tuple[DateDescription, ...]
     """One, or before and after."""
     original: Original | None = None
+
+
+class RasterSummary(BaseModel):
+    driver: str
+    width: int
+    height: int
+    bands: int
+    dtype: str
+    crs: str | None
+    """An authority's code, such as EPSG:32631, or else a PROJ string."""
+    georeferenced: bool
+    metres_per_pixel: float | None
+    rgb_bands: tuple[int, int, int]
+    """The bands shown as red, green and blue, numbered from 1."""
+    nodata: float | None
+    """The declared value, if it is a finite number."""
+    acquired: datetime | None
+    notes: list[str]

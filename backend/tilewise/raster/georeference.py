@@ -1,17 +1,31 @@
-"""From scene pixels to longitude and latitude, as RFC 7946 wants them."""
+"""Between scene pixels and longitude and latitude, as RFC 7946 wants them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import shapely
+from affine import Affine
+from rasterio import warp
+from rasterio.crs import CRS
+from shapely import MultiPolygon, Polygon
 from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from tilewise.errors import InvalidInputError
 from tilewise.raster.description import SceneDescription
-from tilewise.raster.grid import near_longitude, pixels_to_lonlat
-from tilewise.raster.outlines import polygonal
+from tilewise.raster.grid import LONLAT, Grid, Points, near_longitude, pixels_to_lonlat
+from tilewise.raster.outlines import clipped, polygonal
+
+WORLD = shapely.box(-180, -90, 180, 90)
+
+_DECIMALS = 5
+"""Of a pixel. Rounding undoes the noise of reprojection, so that what met still meets."""
+_STRAIGHT_SHARE = 1 / 64
+"""Of a scene's extent. Longer edges are split, since they bend when they are reprojected."""
+_MOST_STEPS = 50
 
 
 def to_lonlat(geometries: Sequence[BaseGeometry], description: SceneDescription) -> list[BaseGeometry]:
@@ -33,10 +47,73 @@ def to_lonlat(geometries: Sequence[BaseGeometry], description: SceneDescription)
     return list(shapely.orient_polygons(placed))
 
 
+def footprint(description: SceneDescription) -> Polygon:
+    """In one piece, so its longitudes may pass ±180°."""
+    outline = Grid(description.width, description.height, description.georeferencing).footprint
+    if outline is None:
+        raise InvalidInputError("The scene is not georeferenced, so nothing can be placed on it by position.")
+    return outline
+
+
+def from_lonlat(outlines: Sequence[BaseGeometry], description: SceneDescription) -> list[MultiPolygon]:
+    """The part of each valid outline that lies on the scene, in its pixels. Empty if none does."""
+    if not outlines:
+        return []
+    west, south, east, north = footprint(description).bounds
+    reach = max(east - west, north - south) * _STRAIGHT_SHARE
+    # A projection goes wrong far from its ground, so only what is near is projected.
+    near = shapely.box(west - reach, max(south - reach, -90), east + reach, min(north + reach, 90))
+    given, pieces = np.array(outlines, dtype=object), defaultdict(list)
+    for turn in (-360, 0, 360):
+        seen = translate(near, xoff=-turn)
+        rows = np.flatnonzero(shapely.intersects(seen, given))
+        cut = np.where(
+            shapely.covers(seen, given[rows]), given[rows], shapely.intersection(seen, given[rows])
+        )
+        turned = shapely.transform(shapely.segmentize(cut, reach), partial(np.add, (turn, 0)))
+        placed = shapely.transform(turned, partial(_to_pixels, description))
+        for row, piece in zip(rows.tolist(), placed, strict=True):
+            pieces[row].append(piece)
+    found = [MultiPolygon()] * len(outlines)
+    for row, own in pieces.items():
+        whole = polygonal(shapely.GeometryCollection(own))
+        found[row] = clipped(whole, width=description.width, height=description.height)
+    return found
+
+
+def _to_pixels(scene: SceneDescription, lonlat: Points) -> Points:
+    placement = scene.georeferencing
+    if not len(lonlat):
+        return lonlat
+    if not (placement.crs and placement.transform):
+        return _solved(scene, lonlat).round(_DECIMALS)
+    crs, transform = CRS.from_wkt(placement.crs), Affine(*placement.transform)
+    ground = np.column_stack(warp.transform(LONLAT, crs, *lonlat.T))
+    if crs.is_geographic:
+        ground = near_longitude(ground, (transform @ (scene.width / 2, scene.height / 2))[0])
+    return np.column_stack(~transform @ tuple(ground.T)).round(_DECIMALS)
+
+
+def _solved(scene: SceneDescription, lonlat: Points) -> Points:
+    """By Newton's method, since GDAL's own inverse of control points misses by whole pixels."""
+
+    def misses(pixels: Points) -> Points:
+        return near_longitude(pixels_to_lonlat(pixels, scene.georeferencing), lonlat[:, 0]) - lonlat
+
+    pixels = np.full_like(lonlat, (scene.width / 2, scene.height / 2))
+    for _ in range(_MOST_STEPS):
+        miss = misses(pixels)
+        slopes = np.stack([misses(pixels + unit) - miss for unit in np.eye(2)], axis=2)
+        step = np.linalg.solve(slopes, miss[..., None])[..., 0]
+        pixels -= step
+        if np.abs(step).max() < 10**-_DECIMALS:
+            break
+    return pixels
+
+
 def _cut_at_antimeridian(geometry: BaseGeometry) -> BaseGeometry:
     is_area = shapely.get_dimensions(geometry) == 2
     whole = polygonal(geometry) if is_area else geometry
-    world = shapely.box(-180, -90, 180, 90)
     turn = math.copysign(360, geometry.bounds[0])
-    cut = shapely.union(whole & world, translate(whole, xoff=-turn) & world)
+    cut = shapely.union(whole & WORLD, translate(whole, xoff=-turn) & WORLD)
     return polygonal(cut) if is_area else cut

@@ -12,9 +12,9 @@ from tilewise.errors import InvalidInputError
 from tilewise.raster.acquisition import acquisition_time
 from tilewise.raster.alignment import at_resolution, original_of, own_grid, strips_on
 from tilewise.raster.colour import ValueSample
-from tilewise.raster.description import DateDescription, SceneDescription
+from tilewise.raster.description import DateDescription, RasterSummary, SceneDescription
 from tilewise.raster.grid import Grid
-from tilewise.raster.inspection import RasterSummary, inspect_raster
+from tilewise.raster.inspection import inspect_raster
 from tilewise.raster.source import Source, open_raster
 from tilewise.raster.storage import create_raster
 from tilewise.raster.strips import SourceRaster, Strip

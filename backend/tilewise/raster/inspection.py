@@ -4,34 +4,15 @@ import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import datetime
 
-from pydantic import BaseModel
 from rasterio.crs import CRS
 
 from tilewise.raster.acquisition import acquisition_time
 from tilewise.raster.alignment import at_resolution, own_grid
+from tilewise.raster.description import RasterSummary
 from tilewise.raster.grid import Grid
 from tilewise.raster.source import Source, open_raster
 from tilewise.raster.strips import SourceRaster
-
-
-class RasterSummary(BaseModel):
-    driver: str
-    width: int
-    height: int
-    bands: int
-    dtype: str
-    crs: str | None
-    """An authority's code, such as EPSG:32631, or else a PROJ string."""
-    georeferenced: bool
-    metres_per_pixel: float | None
-    rgb_bands: tuple[int, int, int]
-    """The bands shown as red, green and blue, numbered from 1."""
-    nodata: float | None
-    """The declared value, if it is a finite number."""
-    acquired: datetime | None
-    notes: list[str]
 
 
 @dataclass(frozen=True)

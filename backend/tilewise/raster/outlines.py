@@ -28,7 +28,23 @@ Ring = Sequence[Sequence[float]]
 
 
 def parse_outline(coordinates: Sequence[Sequence[Ring]], *, width: int, height: int) -> MultiPolygon:
-    """Check GeoJSON MultiPolygon coordinates, whose rings may be left open, and clip them to the scene."""
+    """Checked, and clipped to the scene."""
+    inside = clipped(parse_polygons(coordinates), width=width, height=height)
+    if inside.area == 0:
+        raise InvalidInputError(
+            f"The outline has no area inside the scene, which is {width} × {height} pixels. "
+            "Give its points in scene pixels."
+        )
+    return inside
+
+
+def clipped(outline: MultiPolygon, *, width: int, height: int) -> MultiPolygon:
+    scene = shapely.box(0, 0, width, height)
+    return outline if scene.covers(outline) else polygonal(outline & scene)
+
+
+def parse_polygons(coordinates: Sequence[Sequence[Ring]]) -> MultiPolygon:
+    """Check GeoJSON MultiPolygon coordinates, whose rings may be left open."""
     try:
         parts = [[_parse_ring(ring) for ring in part] for part in coordinates]
     except (TypeError, ValueError, OverflowError) as error:
@@ -46,14 +62,7 @@ def parse_outline(coordinates: Sequence[Sequence[Ring]], *, width: int, height: 
     outline = MultiPolygon([Polygon(shell, holes) for shell, *holes in parts])
     if not outline.is_valid:
         raise InvalidInputError(_explain_invalid(outline))
-    scene = shapely.box(0, 0, width, height)
-    inside = outline if scene.covers(outline) else polygonal(outline & scene)
-    if inside.area == 0:
-        raise InvalidInputError(
-            f"The outline has no area inside the scene, which is {width} × {height} pixels. "
-            "Give its points in scene pixels."
-        )
-    return inside
+    return outline
 
 
 def _parse_ring(ring: Ring) -> NDArray[np.float64]:

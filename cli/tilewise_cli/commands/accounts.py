@@ -2,15 +2,21 @@
 
 import platform
 import sys
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 
 from typer import Argument, Option, Typer, echo, prompt
 
+from tilewise.accounts.schemas import Credentials, SetupIn, UserIn, UserOut
+from tilewise.client import Client
 from tilewise.errors import NotFoundError
+from tilewise.projects.schemas import MemberIn, MemberOut
+from tilewise.projects.terms import Role
 from tilewise_cli import credentials
-from tilewise_cli.client import Client
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
+
+Person = TypeVar("Person", UserOut, MemberOut)
 
 app = Typer()
 users = Typer(help="Who can sign in.", no_args_is_help=True)
@@ -36,14 +42,14 @@ def login(
 ) -> None:
     """Sign in, and keep a token for the other commands. The password is asked for, or read from a pipe."""
     url, _, setup_token = url.partition("/setup#")
-    server, body = Client(url), {"name": name, "password": read_password(is_new=bool(setup_token))}
+    server, password = Client(url), read_password(is_new=bool(setup_token))
     if setup_token:
-        server.send("POST", "/setup", body | {"token": setup_token})
+        server.set_up(SetupIn(token=setup_token, name=name, password=password))
     else:
-        server.send("POST", "/session", body)
-    token = server.send("POST", "/tokens", {"name": f"tilewise on {platform.node()}"})
-    server.send("DELETE", "/session")
-    credentials.save(url=server.url, token=token["secret"], token_id=token["id"])
+        server.sign_in(Credentials(name=name, password=password))
+    token = server.tokens.create(f"tilewise on {platform.node()}")
+    server.sign_out()
+    credentials.save(url=server.url, token=token.secret, token_id=token.id)
     echo(f"Signed in to {server.url} as {name}.")
 
 
@@ -52,7 +58,7 @@ def logout() -> None:
     """Revoke and forget the token that login remembered."""
     if saved := credentials.load():
         credentials.saved_login().unlink()
-        Client(saved["url"], saved["token"]).send("DELETE", f"/tokens/{saved['token_id']}")
+        Client(saved["url"], saved["token"]).tokens.revoke(int(saved["token_id"]))
 
 
 @users.command("add")
@@ -61,64 +67,62 @@ def add_user(
 ) -> None:
     """Add a user. Their password is asked for, or read from a pipe."""
     server = credentials.server()
-    server.send("POST", "/users", {"name": name, "password": read_password(is_new=True), "is_admin": admin})
+    server.users.add(UserIn(name=name, password=read_password(is_new=True), is_admin=admin))
 
 
 @users.command("list")
 def list_users(as_json: AsJson = False) -> None:
     """List the users."""
-    print_rows(credentials.server().every("/users"), "id name is_admin", as_json=as_json)
+    print_rows(credentials.server().users.all(), "id name is_admin", as_json=as_json)
 
 
 @users.command("password")
 def set_password(name: str) -> None:
     """Set a user's password, which also ends their sessions and tokens."""
     server = credentials.server()
-    user = _named(name, list(server.every("/users")))
-    server.send("PUT", f"/users/{user['id']}/password", {"password": read_password(is_new=True)})
+    user = _named(name, list(server.users.all()))
+    server.users.set_password(user.id, read_password(is_new=True))
 
 
 @tokens.command("create")
 def create_token(name: str) -> None:
     """Print a new token. It is shown only this once."""
-    echo(credentials.server().send("POST", "/tokens", {"name": name})["secret"])
+    echo(credentials.server().tokens.create(name).secret)
 
 
 @tokens.command("list")
 def list_tokens(as_json: AsJson = False) -> None:
     """List your tokens."""
-    print_rows(credentials.server().every("/tokens"), "id name created_at", as_json=as_json)
+    print_rows(credentials.server().tokens.all(), "id name created_at", as_json=as_json)
 
 
 @tokens.command("revoke")
 def revoke_token(token_id: int) -> None:
     """Make a token useless."""
-    credentials.server().send("DELETE", f"/tokens/{token_id}")
+    credentials.server().tokens.revoke(token_id)
 
 
 @members.command("add")
-def add_member(
-    project: ProjectName, name: str, role: Literal["analyst", "reviewer", "admin"] = "analyst"
-) -> None:
+def add_member(project: ProjectName, name: str, role: Role = "analyst") -> None:
     """Give a user a role, or change it."""
-    credentials.project(project).send("POST", "/members", {"name": name, "role": role})
+    credentials.project(project).members.set(MemberIn(name=name, role=role))
 
 
 @members.command("list")
 def list_members(project: ProjectName, as_json: AsJson = False) -> None:
     """List the members."""
-    print_rows(credentials.project(project).get("/members"), "name role", as_json=as_json)
+    print_rows(credentials.project(project).members.all(), "name role", as_json=as_json)
 
 
 @members.command("remove")
 def remove_member(project: ProjectName, name: str) -> None:
     """Take a user's role away. Their labels stay."""
     client = credentials.project(project)
-    client.send("DELETE", f"/members/{_named(name, client.get('/members'))['user_id']}")
+    client.members.remove(_named(name, client.members.all()).user_id)
 
 
-def _named(name: str, people: list[Any]) -> Any:
+def _named(name: str, people: Sequence[Person]) -> Person:
     for person in people:
-        if person["name"].casefold() == name.casefold():
+        if person.name.casefold() == name.casefold():
             return person
-    raise NotFoundError(f"{name} is not among {', '.join(person['name'] for person in people) or 'anyone'}.")
+    raise NotFoundError(f"{name} is not among {', '.join(person.name for person in people) or 'anyone'}.")

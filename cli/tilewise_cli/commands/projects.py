@@ -1,13 +1,15 @@
 """Projects, their budgets and their schedules."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer, echo
 
 from tilewise.errors import InvalidInputError
+from tilewise.loop.schemas import StatusOut
+from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ScheduleIn
 from tilewise_cli import credentials
-from tilewise_cli.client import without_nones
 from tilewise_cli.credentials import ProjectName
+from tilewise_cli.options import given
 from tilewise_cli.output import AsJson, print_facts, print_json, print_rows
 
 app = Typer()
@@ -37,21 +39,23 @@ def create(
     seed: int = 0,
 ) -> None:
     """Create a project."""
-    body: dict[str, Any] = {
-        "name": name,
-        "kind": kind,
-        "tile_size": tile_size,
-        "resolution": resolution,
-        "budget": {"total": budget, "batch": batch},
-    }
-    body |= {"classes": classes, "guide": guide, "strategy": strategy, "network": network, "seed": seed}
-    echo(f"Created project {credentials.server().send('POST', '/projects', without_nones(body))['id']}.")
+    request = ProjectIn(
+        name=name,
+        kind=kind,
+        classes=classes,
+        tile_size=tile_size,
+        resolution=resolution,
+        seed=seed,
+        budget=BudgetIn(total=budget, batch=batch),
+        **given(guide=guide, strategy=strategy, network=network),
+    )
+    echo(f"Created project {credentials.server().create_project(request).id}.")
 
 
 @projects.command("list")
 def list_projects(as_json: AsJson = False) -> None:
     """List your projects."""
-    print_rows(credentials.server().get("/projects"), "id name kind classes tile_size role", as_json=as_json)
+    print_rows(credentials.server().projects(), "id name kind classes tile_size role", as_json=as_json)
 
 
 @projects.command()
@@ -65,15 +69,15 @@ def change(
 ) -> None:
     """Change a project's settings."""
     client = credentials.project(project)
-    classes = client.get()["classes"] + add_class if add_class else None
-    body = {"name": name, "classes": classes, "guide": guide, "strategy": strategy, "network": network}
-    client.send("PATCH", "", without_nones(body))
+    classes = client.settings().classes + add_class if add_class else None
+    changes = given(name=name, classes=classes, guide=guide, strategy=strategy, network=network)
+    client.change(ProjectChange(**changes))
 
 
 @projects.command()
 def delete(project: ProjectName) -> None:
     """Delete a project that has no ingested scene."""
-    credentials.project(project).send("DELETE", "")
+    credentials.project(project).delete()
 
 
 @app.command()
@@ -86,9 +90,9 @@ def status(
 ) -> None:
     """Show where a project stands."""
     client = credentials.project(project)
-    standing = client.settled() if wait else client.get("/status")
+    standing = client.settled() if wait else client.status()
     (print_json if as_json else print_status)(standing)
-    if wait and (standing["training_error"] or standing["state"] == "ranking_failed"):
+    if wait and (standing.training_error or standing.state == "ranking_failed"):
         raise Exit(1)
 
 
@@ -101,11 +105,11 @@ def budget(
 ) -> None:
     """Show the budget, or change any part of it."""
     client = credentials.project(project)
-    present = client.get("/status")["budget"]
-    if changes := without_nones({"total": total, "batch": batch, "target_f1": target_f1}):
-        body = {name: changes.get(name, present[name]) for name in ("total", "batch", "target_f1")}
-        present = client.send("PUT", "/budget", body | {"target_f1": body["target_f1"] or None})
-    print_facts(present)
+    present = client.status().budget
+    if changes := given(total=total, batch=batch, target_f1=target_f1):
+        wanted = present.model_dump(include=set(BudgetIn.model_fields)) | changes
+        present = client.set_budget(BudgetIn(**wanted | {"target_f1": wanted["target_f1"] or None}))
+    print_facts(dict(present))
 
 
 @app.command()
@@ -120,28 +124,28 @@ def schedule(
     if cron and off:
         raise InvalidInputError("Give a schedule or --off, not both.")
     if off:
-        client.send("DELETE", "/schedule")
+        client.clear_schedule()
     elif cron:
-        client.send("PUT", "/schedule", {"cron": cron, "timezone": timezone})
-    print_facts(client.get()["schedule"] or {"schedule": "none"})
+        client.set_schedule(ScheduleIn(cron=cron, timezone=timezone))
+    present = client.settings().schedule
+    print_facts(dict(present) if present else {"schedule": "none"})
 
 
-def print_status(status: Any) -> None:
-    model, open_round = status["model"], status["round"]
-    f1 = (
-        "unknown"
-        if not model or model["f1"] is None
-        else "{f1:.3f} on {evaluation_labels} tiles with {evaluation_positives} positives".format(**model)
-    )
+def print_status(status: StatusOut) -> None:
+    model, open_round, spending, tiles = status.model, status.round, status.budget, status.tiles
+    f1 = "unknown"
+    if model and model.f1 is not None:
+        f1 = f"{model.f1:.3f} on {model.evaluation_labels} tiles with {model.evaluation_positives} positives"
+    outside = f", {tiles.outside} outside the areas" if tiles.outside else ""
     print_facts(
         {
-            "state": status["message"],
-            "budget": "{spent} of {total} spent, {leased} leased".format(**status["budget"]),
-            "round": open_round and "{number}: {labelled} of {size} labelled".format(**open_round),
-            "model": model and f"{model['number']}, from {model['labels']} labels; F1 {f1}",
-            **without_nones({"training failed": status["training_error"]}),
-            "scenes": ", ".join(f"{count} {role}" for role, count in status["scenes"].items() if count)
-            or None,
-            "tiles": "{pool} pool, {evaluation} evaluation, {excluded} excluded".format(**status["tiles"]),
+            "state": status.message,
+            "budget": f"{spending.spent} of {spending.total} spent, {spending.leased} leased",
+            "round": open_round
+            and f"{open_round.number}: {open_round.labelled} of {open_round.size} labelled",
+            "model": model and f"{model.number}, from {model.labels} labels; F1 {f1}",
+            **({"training failed": status.training_error} if status.training_error else {}),
+            "scenes": ", ".join(f"{count} {role}" for role, count in status.scenes if count) or None,
+            "tiles": f"{tiles.pool} pool, {tiles.evaluation} evaluation, {tiles.excluded} excluded{outside}",
         }
     )

@@ -10,10 +10,13 @@ from rich.console import Console
 from rich.progress import track
 from typer import Argument, Exit, Option, Typer, echo
 
+from tilewise.client import ProjectClient
 from tilewise.errors import InvalidInputError, NotFoundError, TilewiseError, UnavailableError
+from tilewise.evaluation.schemas import HoldoutIn
 from tilewise.exchange.names import NameIndex
+from tilewise.imagery.schemas import SceneChange, SceneIn
+from tilewise.imagery.terms import SceneRole
 from tilewise_cli import credentials, folders
-from tilewise_cli.client import Client, without_nones
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
 from tilewise_cli.scene_list import read_scene_list
@@ -62,7 +65,7 @@ def add_pairs(
 @scenes.command("list")
 def list_scenes(project: ProjectName, as_json: AsJson = False) -> None:
     """List the scenes."""
-    rows = credentials.project(project).every("/scenes")
+    rows = credentials.project(project).scenes.all()
     print_rows(rows, "id name role site state width height tiles error", as_json=as_json)
 
 
@@ -80,10 +83,8 @@ def hold_out(
     elif names or name_list:
         raise InvalidInputError("Name the scenes or give --share, not both.")
     else:
-        held = credentials.project(project).send(
-            "POST", "/evaluation/holdouts", {"share": share, "seed": seed}
-        )
-        echo("Held out {sites} whole sites and {blocks} blocks.".format(**held))
+        held = credentials.project(project).evaluation.hold_out(HoldoutIn(share=share, seed=seed))
+        echo(f"Held out {held.sites} whole sites and {held.blocks} blocks.")
 
 
 @scenes.command()
@@ -111,7 +112,7 @@ def _add(
             for group, sent in _tracked(zip(groups, sending, strict=True), "Sending", len(groups)):
                 try:
                     body = {"uploads": sent.result(), "name": names[group[-1]], "role": role, "site": site}
-                    added.append(client.send("POST", "/scenes", without_nones(body)))
+                    added.append(client.scenes.add(SceneIn.model_validate(body)))
                 except UnavailableError:
                     raise
                 except (TilewiseError, OSError) as error:
@@ -119,11 +120,9 @@ def _add(
         finally:
             senders.shutdown(cancel_futures=True)
 
-    new = {scene["job_id"]: scene for scene in added if scene["state"] == "ingesting"}
-    ended = [client.finished(job_id) for job_id in _tracked(new, "Ingesting", len(new))] if wait else []
-    stopped = [
-        job["error"] or f"{job['subject']} was cancelled." for job in ended if job["state"] != "succeeded"
-    ]
+    new = {scene.job_id: scene for scene in added if scene.state == "ingesting"}
+    ended = [client.jobs.finished(job_id) for job_id in _tracked(new, "Ingesting", len(new))] if wait else []
+    stopped = [job.error or f"{job.subject} was cancelled." for job in ended if job.state != "succeeded"]
     for failure in failures + stopped:
         echo(failure, err=True)
     old, failed = len(added) - len(new), len(failures + stopped)
@@ -141,7 +140,7 @@ def _distinct_names(paths: Sequence[Path]) -> dict[Path, str]:
     }
 
 
-def _upload_all(client: Client, paths: Sequence[Path]) -> list[int]:
+def _upload_all(client: ProjectClient, paths: Sequence[Path]) -> list[int]:
     return [client.upload(path) for path in paths]
 
 
@@ -150,9 +149,9 @@ def _tracked(items: Iterable[Any], description: str, total: int) -> Iterable[Any
     return track(items, description, total, console=console, transient=True, disable=not console.is_terminal)
 
 
-def _move(project: str, names: list[str] | None, name_list: Path | None, *, role: str) -> None:
+def _move(project: str, names: list[str] | None, name_list: Path | None, *, role: SceneRole) -> None:
     client = credentials.project(project)
-    ids = {scene["name"]: scene["id"] for scene in client.every("/scenes")}
+    ids = {scene.name: scene.id for scene in client.scenes.all()}
     index, chosen = NameIndex(ids), read_scene_list(name_list, ids) if name_list else set()
     for name in names or []:
         if (found := index.find(name)) is None:
@@ -161,7 +160,5 @@ def _move(project: str, names: list[str] | None, name_list: Path | None, *, role
     if not chosen:
         raise InvalidInputError("Name at least one scene, or give --list.")
     for name in sorted(chosen):
-        client.send("PATCH", f"/scenes/{ids[name]}", {"role": role})
-    echo(
-        f"Scenes with the role {role}, whole sites included: {len(list(client.every('/scenes', role=role)))}."
-    )
+        client.scenes.change(ids[name], SceneChange(role=role))
+    echo(f"Scenes with the role {role}, whole sites included: {len(list(client.scenes.all(role=role)))}.")

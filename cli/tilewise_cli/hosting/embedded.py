@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from tilewise import schema
 from tilewise.errors import ConflictError
-from tilewise.jobs.tables import Queue
+from tilewise.jobs.terms import Queue
 from tilewise.loop.sweeper import Sweeper
 from tilewise.service import Service
 from tilewise_cli.hosting import demo, startup, web

@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 
-from tilewise.jobs.tables import Queue
+from tilewise.jobs.terms import Queue
 from tilewise.loop.sweeper import take_back_queue
 from tilewise.service import Service
 

@@ -10,7 +10,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.exchange.coco import read_coco
 from tilewise.exchange.names import stem_of
 from tilewise.exchange.truth import Entry, from_coco, from_masks
-from tilewise.projects.tables import Kind
+from tilewise.projects.terms import Kind
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.source import Source
 from tilewise_cli.folders import images_in, pairs_in, require_all

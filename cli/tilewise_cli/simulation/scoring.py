@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise.projects.tables import Kind
+from tilewise.projects.terms import Kind
 from tilewise_cli.simulation.ground import Ground
 from tilewise_cli.simulation.steps import Steps
 from tilewise_worker.learning import curves

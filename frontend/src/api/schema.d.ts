@@ -376,6 +376,44 @@ export interface paths {
         patch: operations["move_scene"];
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/areas": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Areas */
+        get: operations["list_areas"];
+        put?: never;
+        /**
+         * Add Area
+         * @description Tiles outside the areas of interest, or inside exclusions, are not offered, scanned or predicted.
+         */
+        post: operations["add_area"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/areas/{area_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Area */
+        delete: operations["remove_area"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/scenes/{scene_id}/images/{date}/{level}/{column}/{row}.png": {
         parameters: {
             query?: never;
@@ -581,20 +619,20 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/projects/{project_id}/labels.geojson": {
+    "/api/v1/projects/{project_id}/suggestions": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * Export Geojson
-         * @description The labels as they stand. By default the layer is `objects` for objects and `tiles` for change.
-         */
-        get: operations["export_geojson"];
+        get?: never;
         put?: never;
-        post?: never;
+        /**
+         * Suggest Labels
+         * @description For change: label the queue's next tiles by their grey difference. These labels are machine-made.
+         */
+        post: operations["suggest_labels"];
         delete?: never;
         options?: never;
         head?: never;
@@ -621,20 +659,20 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/projects/{project_id}/suggestions": {
+    "/api/v1/projects/{project_id}/labels.geojson": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        get?: never;
-        put?: never;
         /**
-         * Suggest Labels
-         * @description For change: label the queue's next tiles by their grey difference. These labels are machine-made.
+         * Export Geojson
+         * @description The labels as they stand. By default the layer is `objects` for objects and `tiles` for change.
          */
-        post: operations["suggest_labels"];
+        get: operations["export_geojson"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -901,6 +939,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/jobs/{job_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Job File
+         * @description What an export or a prediction made. It is kept for a week.
+         */
+        get: operations["download_job_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/jobs/{job_id}/retry": {
         parameters: {
             query?: never;
@@ -959,6 +1017,67 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AreaIn */
+        AreaIn: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @description Work is limited to areas of interest, less exclusions.
+             * @default interest
+             * @enum {string}
+             */
+            kind: "interest" | "exclusion";
+            /**
+             * Outline
+             * @description The coordinates of a GeoJSON MultiPolygon: longitude and latitude, or a scene's pixels.
+             */
+            outline: number[][][][];
+            /**
+             * Scene Id
+             * @description The scene whose pixels the outline is in, if any.
+             */
+            scene_id?: number | null;
+        };
+        /** AreaOnScene */
+        AreaOnScene: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "interest" | "exclusion";
+            /**
+             * Outline
+             * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
+             */
+            outline: number[][][][];
+        };
+        /** AreaOut */
+        AreaOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "interest" | "exclusion";
+            /**
+             * Scene Id
+             * @description Set if it lies on a scene that has no georeferencing.
+             */
+            scene_id: number | null;
+            /**
+             * Outline
+             * @description In that scene's pixels, or else in longitude and latitude.
+             */
+            outline: number[][][][];
+        };
         /** BudgetIn */
         BudgetIn: {
             /**
@@ -1274,7 +1393,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "ingest" | "import" | "suggest" | "train" | "rank" | "sample" | "predict" | "report";
+            kind: "collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "predict" | "report";
             /**
              * Subject
              * @description What it works on, such as a scene's name or what triggered a training.
@@ -1599,6 +1718,16 @@ export interface components {
              * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
              */
             outline: number[][][][];
+        };
+        /** Page[AreaOut] */
+        Page_AreaOut_: {
+            /** Items */
+            items: components["schemas"]["AreaOut"][];
+            /**
+             * Next
+             * @description Pass as `after` to get the next page; null on the last one.
+             */
+            next: number | null;
         };
         /** Page[GalleryItem] */
         Page_GalleryItem_: {
@@ -2063,6 +2192,8 @@ export interface components {
             tiles: components["schemas"]["TileColumns"];
             /** Objects */
             objects: components["schemas"]["ObjectOut"][];
+            /** Areas */
+            areas: components["schemas"]["AreaOnScene"][];
         };
         /** SceneOut */
         SceneOut: {
@@ -2259,7 +2390,7 @@ export interface components {
             /** Height */
             height: number[];
             /** Role */
-            role: ("pool" | "evaluation" | "excluded" | "archived")[];
+            role: ("pool" | "evaluation" | "excluded" | "outside" | "archived")[];
             /** State */
             state: ("unlabelled" | "labelled" | "skipped")[];
             /** Answer */
@@ -2281,6 +2412,11 @@ export interface components {
              * @description Pool tiles on or beside held-out ground.
              */
             excluded: number;
+            /**
+             * Outside
+             * @description Outside the areas of interest, or inside exclusions.
+             */
+            outside: number;
             /**
              * Sampled
              * @description Evaluation tiles that wait for analysts.
@@ -2305,7 +2441,7 @@ export interface components {
              * Role
              * @enum {string}
              */
-            role: "pool" | "evaluation" | "excluded" | "archived";
+            role: "pool" | "evaluation" | "excluded" | "outside" | "archived";
             /**
              * State
              * @enum {string}
@@ -3389,6 +3525,106 @@ export interface operations {
             };
         };
     };
+    list_areas: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AreaOut_"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_area: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AreaIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AreaOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_area: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                area_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_image: {
         parameters: {
             query?: {
@@ -3546,7 +3782,7 @@ export interface operations {
         parameters: {
             query?: {
                 scene_id?: number | null;
-                role?: ("pool" | "evaluation" | "excluded" | "archived") | null;
+                role?: ("pool" | "evaluation" | "excluded" | "outside" | "archived") | null;
                 state?: ("unlabelled" | "labelled" | "skipped") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
@@ -3816,26 +4052,28 @@ export interface operations {
             };
         };
     };
-    export_geojson: {
+    suggest_labels: {
         parameters: {
-            query?: {
-                layer?: ("objects" | "tiles") | null;
-            };
+            query?: never;
             header?: never;
             path: {
                 project_id: number;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuggestionsIn"];
+            };
+        };
         responses: {
             /** @description Successful Response */
-            200: {
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/geo+json": string;
+                    "application/json": components["schemas"]["JobOut"];
                 };
             };
             /** @description Refused, with the cause. */
@@ -3844,7 +4082,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/geo+json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["Failure"];
                 };
             };
         };
@@ -3884,28 +4122,26 @@ export interface operations {
             };
         };
     };
-    suggest_labels: {
+    export_geojson: {
         parameters: {
-            query?: never;
+            query?: {
+                layer?: ("objects" | "tiles") | null;
+            };
             header?: never;
             path: {
                 project_id: number;
             };
             cookie?: never;
         };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["SuggestionsIn"];
-            };
-        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
-            202: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["JobOut"];
+                    "application/geo+json": string;
                 };
             };
             /** @description Refused, with the cause. */
@@ -3914,7 +4150,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/geo+json": components["schemas"]["Failure"];
                 };
             };
         };
@@ -3995,7 +4231,7 @@ export interface operations {
                 user_id?: number | null;
                 round_id?: number | null;
                 scene_id?: number | null;
-                role?: ("pool" | "evaluation" | "excluded" | "archived") | null;
+                role?: ("pool" | "evaluation" | "excluded" | "outside" | "archived") | null;
                 class_name?: string | null;
             };
             header?: never;
@@ -4389,7 +4625,7 @@ export interface operations {
         parameters: {
             query?: {
                 state?: ("queued" | "running" | "succeeded" | "failed" | "cancelled")[] | null;
-                kind?: ("ingest" | "import" | "suggest" | "train" | "rank" | "sample" | "predict" | "report") | null;
+                kind?: ("collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "predict" | "report") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
@@ -4442,6 +4678,36 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["JobOut"];
                 };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    download_job_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused, with the cause. */
             "4XX": {

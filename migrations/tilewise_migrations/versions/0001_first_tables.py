@@ -196,6 +196,8 @@ def upgrade() -> None:
         sa.Column("tile_count", sa.Integer(), nullable=False),
         sa.Column("pool_tiles", sa.Integer(), nullable=False),
         sa.Column("evaluation_tiles", sa.Integer(), nullable=False),
+        sa.Column("outside_tiles", sa.Integer(), nullable=False),
+        sa.Column("outside_hash", sa.String(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_scenes_job_id")),
@@ -219,6 +221,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
     )
     op.create_index(op.f("ix_uploads_job_id"), "uploads", ["job_id"], unique=False)
+    op.create_table(
+        "areas",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=True),
+        sa.Column("outline", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_areas_project_id")),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("fk_areas_scene_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_areas")),
+        sa.UniqueConstraint("project_id", "name", name=op.f("uq_areas_project_id_name")),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "tiles",
         sa.Column("project_id", sa.Integer(), nullable=False),
@@ -343,6 +359,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("class_name", sa.String(), nullable=False),
         sa.Column("outline", sa.LargeBinary(), nullable=False),
+        sa.Column("is_box", sa.Boolean(), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.Column("left", sa.Double(), nullable=False),
         sa.Column("top", sa.Double(), nullable=False),

@@ -122,9 +122,14 @@ class Learner(Protocol):
         """None if the labels cannot teach anything yet, as when none is positive."""
 
     def scan(
-        self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
+        self,
+        checkpoint: Checkpoint | None,
+        scenes: Sequence[Scene],
+        *,
+        progress: Progress,
+        rows: Sequence[NDArray[np.int64]] | None = None,
     ) -> Iterator[Scan]:
-        """One scan per scene, in order, as each is done.
+        """One scan per scene, in order, as each is done: of the given rows of its windows, or of all.
 
         With no checkpoint: pretrained embeddings, zero scores.
         """

@@ -3,12 +3,13 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from tilewise.browsing.schemas import Prepared
-from tilewise.jobs import attempts
+from tilewise.jobs import attempts, results
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.tables import Job
 from tilewise.loop.advance import changing
@@ -56,6 +57,10 @@ class Run:
             partial.write_text(made.model_dump_json(), encoding="utf-8")
         with self.storing() as (_, _, job):
             attempts.succeed(job, summary=summary)
+
+    def making_file(self) -> AbstractContextManager[Path]:
+        """Where to write what the job offers for download. Its result must then name a `file`."""
+        return self.service.files.writing(results.key_of(self.attempt.job_id, self.attempt.number))
 
     @contextmanager
     def beating(self) -> Iterator[None]:

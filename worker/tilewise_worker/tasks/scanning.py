@@ -3,7 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, select
 
 from tilewise.imagery import tiles
@@ -42,11 +45,21 @@ def scan_scenes(run: Run, wanted: ColumnElement[bool]) -> Scanned:
         missing = [(scene, tiles.load(db, scene_id=scene.id)) for scene in scenes if not store.has(scene)]
 
     if missing:
+        inside = [np.flatnonzero(stored.roles != "outside") for _, stored in missing]
         scans = learner_for(service, project, model).scan(
             checkpoint_of(service, model) if model else None,
             [for_learning(service.files, scene, stored.windows) for scene, stored in missing],
             progress=run.stage("scanning"),
+            rows=inside,
         )
-        for (scene, stored), scan in zip(missing, scans, strict=True):
-            store.write(scene, tile_ids=stored.ids, arrays=vars(scan))
+        for (scene, stored), rows, scan in zip(missing, inside, scans, strict=True):
+            arrays = {name: _spread(values, rows, len(stored.ids)) for name, values in vars(scan).items()}
+            store.write(scene, tile_ids=stored.ids, arrays=arrays)
     return Scanned(scenes, store)
+
+
+def _spread(values: NDArray[Any], rows: NDArray[np.int64], length: int) -> NDArray[Any]:
+    """With zeros for the tiles that were not scanned."""
+    spread = np.zeros((length, *values.shape[1:]), values.dtype)
+    spread[rows] = values
+    return spread

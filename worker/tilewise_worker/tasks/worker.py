@@ -14,7 +14,8 @@ from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
-from tilewise.jobs.tables import QUEUE_OF, JobKind, Queue
+from tilewise.jobs.tables import QUEUE_OF
+from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 # By name, so that a worker for data alone never loads torch.
 _WORK: dict[JobKind, str] = {
+    "collect": "collecting:collect",
+    "export": "exporting:export",
     "ingest": "ingesting:ingest",
     "import": "importing:import_labels",
     "suggest": "suggesting:suggest_labels",

@@ -1,4 +1,4 @@
-import { Badge, Group, Progress, Stack, Text } from "@mantine/core";
+import { Badge, Button, Group, Progress, Stack, Text } from "@mantine/core";
 import { api } from "@/api/client";
 import type { Job, Project } from "@/api/types";
 import { hasRole } from "@/projects/roles";
@@ -9,8 +9,10 @@ import { percent, sentenceCase } from "@/shell/wording";
 import { isActive } from "./useJobs";
 
 export const JOB_KINDS: Record<Job["kind"], string> = {
+  collect: "Look in a folder",
   ingest: "Ingest",
   import: "Import",
+  export: "Export",
   train: "Train",
   rank: "Choose tiles",
   sample: "Sample",
@@ -84,6 +86,13 @@ export function JobOutcome({ job }: { job: Job }) {
 }
 
 export function JobAction({ project, job }: Props) {
+  if (job.result?.file && hasRole(project, "reviewer")) {
+    return (
+      <Button {...IN_ROW} component="a" href={`/api/v1/projects/${project.id}/jobs/${job.id}/file`} download>
+        Download
+      </Button>
+    );
+  }
   if (job.state === "succeeded" || !hasRole(project, "admin")) return null;
   const verb = isActive(job) ? "cancel" : "retry";
   const params = { path: { project_id: project.id, job_id: job.id } };

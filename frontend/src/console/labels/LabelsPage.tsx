@@ -9,9 +9,10 @@ import { hasRole } from "@/projects/roles";
 import { Aside, Card } from "@/shell/Card";
 import { Paged } from "@/shell/Paged";
 import { useFilters } from "@/shell/useFilters";
+import { ExportMenu } from "../exports/ExportMenu";
 import { Gallery } from "../Picture";
 import { PageButton, type Standing } from "../pages";
-import { ExportMenu, SuggestDialog } from "./actions";
+import { SuggestDialog } from "./actions";
 import { LabelDetails, LabelPicture } from "./LabelDetails";
 import { describeLabel, SOURCES } from "./wording";
 

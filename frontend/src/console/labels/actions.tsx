@@ -1,43 +1,10 @@
-import { Button, Group, Menu, NumberInput, Text } from "@mantine/core";
-import { ChevronDown } from "lucide-react";
+import { Group, NumberInput } from "@mantine/core";
 import { api, inProject } from "@/api/client";
-import type { Project } from "@/api/types";
 import { Aside } from "@/shell/Card";
 import { WHOLE_NUMBER } from "@/shell/Form";
-import { FormDialog, IN_HEADING } from "@/shell/FormDialog";
+import { FormDialog } from "@/shell/FormDialog";
 import { WatchedJob } from "../jobs/WatchedJob";
 import type { Standing } from "../pages";
-
-const LAYERS = {
-  objects: ["Objects as GeoJSON", "Each outline once, with its class."],
-  tiles: ["Tiles as GeoJSON", "Each labelled tile, with its answer."],
-};
-
-export function ExportMenu({ project }: { project: Project }) {
-  const layers = Object.entries(LAYERS).filter(([layer]) => project.kind === "objects" || layer === "tiles");
-  return (
-    <Menu position="bottom-end">
-      <Menu.Target>
-        <Button {...IN_HEADING} rightSection={<ChevronDown size={14} />}>
-          Export
-        </Button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {layers.map(([layer, [name, contents]]) => (
-          <Menu.Item
-            key={layer}
-            component="a"
-            href={`/api/v1/projects/${project.id}/labels.geojson?layer=${layer}`}
-            download
-          >
-            <Text size="sm">{name}</Text>
-            <Aside size="xs">{contents}</Aside>
-          </Menu.Item>
-        ))}
-      </Menu.Dropdown>
-    </Menu>
-  );
-}
 
 export function SuggestDialog({ project, status }: Standing) {
   const percent = { required: true, allowNegative: false, max: 99 };

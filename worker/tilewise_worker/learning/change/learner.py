@@ -45,20 +45,26 @@ class ChangeLearner:
         )
 
     def scan(
-        self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
+        self,
+        checkpoint: Checkpoint | None,
+        scenes: Sequence[Scene],
+        *,
+        progress: Progress,
+        rows: Sequence[Rows] | None = None,
     ) -> Iterator[Scan]:
         classifier = self._method.restore(checkpoint) if checkpoint else None
-        for scene, report in zip(scenes, split(progress, [len(s.windows) for s in scenes]), strict=True):
-            scores = np.zeros((len(scene.windows), SCORES), np.float32)
-            embedding = np.empty((len(scene.windows), EMBEDDING_SIZE), np.float16)
-            for rows, inputs in self._inputs(scene, report):
+        rows = rows or [np.arange(len(scene.windows)) for scene in scenes]
+        for scene, own, report in zip(scenes, rows, split(progress, [len(r) for r in rows]), strict=True):
+            scores = np.zeros((len(own), SCORES), np.float32)
+            embedding = np.empty((len(own), EMBEDDING_SIZE), np.float16)
+            for places, inputs in described(self._method.describer, scene, own, report):
                 if classifier is None:
                     embedded = self._method.embed(inputs)
                 else:
-                    keys = dropout.tile_keys(scene.seed, scene.windows[rows])
+                    keys = dropout.tile_keys(scene.seed, scene.windows[own[places]])
                     logits, passes, embedded = classifier.sample(inputs, keys)
-                    scores[rows] = _scores(logits.sigmoid(), passes.sigmoid()).numpy()
-                embedding[rows] = embedded.numpy()
+                    scores[places] = _scores(logits.sigmoid(), passes.sigmoid()).numpy()
+                embedding[places] = embedded.numpy()
             yield scan_from(scores, embedding)
 
     def evaluate(
@@ -112,9 +118,6 @@ class ChangeLearner:
         for places, inputs in described(self._method.describer, scene, tiles, progress):
             logits[places] = classifier(inputs).numpy()
         return logits
-
-    def _inputs(self, scene: Scene, progress: Progress) -> Iterator[tuple[Rows, Tensor]]:
-        return described(self._method.describer, scene, np.arange(len(scene.windows)), progress)
 
     def _labelled_inputs(
         self, labelled: Sequence[LabelledScene], progress: Progress

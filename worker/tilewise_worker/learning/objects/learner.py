@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -77,7 +77,12 @@ class ObjectLearner:
         )
 
     def scan(
-        self, checkpoint: Checkpoint | None, scenes: Sequence[Scene], *, progress: Progress
+        self,
+        checkpoint: Checkpoint | None,
+        scenes: Sequence[Scene],
+        *,
+        progress: Progress,
+        rows: Sequence[NDArray[np.int64]] | None = None,
     ) -> Iterator[Scan]:
         if checkpoint is None and not self._recipe.starts_trained:
             encoder = _frozen_encoder(self._weights_folder, self._device)
@@ -87,6 +92,8 @@ class ObjectLearner:
             scanner = Scanner(
                 partial(measure_trained, model.network), model.shrink, model.network.head.in_channels
             )
+        if rows:
+            scenes = [replace(one, windows=one.windows[own]) for one, own in zip(scenes, rows, strict=True)]
         return scan_scenes(scanner, scenes, self._device, progress)
 
     def evaluate(

@@ -1,0 +1,32 @@
+from fastapi import APIRouter
+from sqlalchemy import select
+
+from tilewise.api.access import AsAdmin, AsAnalyst, PathId
+from tilewise.api.paging import Paging
+from tilewise.areas import editing
+from tilewise.areas.schemas import AreaIn, AreaOut
+from tilewise.areas.tables import Area
+from tilewise.fields import Page
+from tilewise.projects.lifecycle import get_owned
+
+router = APIRouter(prefix="/projects/{project_id}/areas", tags=["areas"])
+
+
+@router.get("")
+def list_areas(access: AsAnalyst, paging: Paging) -> Page[AreaOut]:
+    with access.reading() as (db, project):
+        return paging.page(db, select(Area).filter_by(project_id=project.id), AreaOut.model_validate)
+
+
+@router.post("", status_code=201)
+def add_area(access: AsAdmin, request: AreaIn) -> AreaOut:
+    """Tiles outside the areas of interest, or inside exclusions, are not offered, scanned or predicted."""
+    with access.changing() as (db, project):
+        drawn = editing.drawn(db, project=project, request=request)
+        return AreaOut.model_validate(editing.add(db, project=project, areas=[drawn])[0])
+
+
+@router.delete("/{area_id}", status_code=204)
+def remove_area(access: AsAdmin, area_id: PathId) -> None:
+    with access.changing() as (db, project):
+        editing.remove(db, project=project, area=get_owned(db, Area, area_id, project_id=project.id))

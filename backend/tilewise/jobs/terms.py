@@ -1,0 +1,9 @@
+"""The words that describe jobs, in tables and in the API alike."""
+
+from typing import Literal
+
+JobKind = Literal[
+    "collect", "ingest", "import", "export", "suggest", "train", "rank", "sample", "predict", "report"
+]
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Queue = Literal["data", "model", "interactive"]

@@ -1,0 +1,41 @@
+"""Labels out."""
+
+
+import pytest
+from shapely.geometry import shape
+
+from tests.raster.samples import utm
+from tests.support.api import drawing
+from tests.support.imagery import TILE, add_pair, raster
+
+
+@pytest.fixture
+def held_out(admin, tmp_path):
+    """Labels on evaluation ground train nothing, which keeps these tests quick."""
+    project = admin.new_project("objects", tile_size=64, total=0)
+    project.add_scene(raster(tmp_path, "field.tif", **utm(metres=1)), role="evaluation")
+    return project
+
+
+def test_objects_export_in_longitude_and_latitude_with_who_drew_them(held_out):
+    held_out.settled()
+    held_out.label(held_out.every("/tiles")[0], "outlined", edits=[drawing(0, 0, 20, 10)])
+    (feature,) = held_out.get("/labels.geojson")["features"]
+
+    outline = shape(feature["geometry"])
+    assert outline.bounds == pytest.approx((3, -0.0000905, 3.0001797, 0), abs=2e-6)
+    assert outline.geoms[0].exterior.is_ccw
+    assert {"class": "aircraft", "scene": "field.tif", "labelled_by": "admin"}.items() <= feature[
+        "properties"
+    ].items()
+
+
+def test_change_exports_its_tiles_and_says_when_they_are_in_pixels(admin, tmp_path):
+    project = admin.new_project(tile_size=TILE, total=0)
+    add_pair(project, tmp_path, "town", size=32, role="evaluation")
+    project.finished(project.import_labels(tmp_path / "town.png")["id"])
+    exported = project.get("/labels.geojson")
+
+    assert "pixels" in exported["coordinate_space"]
+    answers = {shape(one["geometry"]).bounds[:2]: one["properties"]["answer"] for one in exported["features"]}
+    assert answers == {(0, 0): "changed", (16, 0): "unchanged", (0, 16): "changed", (16, 16): "unchanged"}
