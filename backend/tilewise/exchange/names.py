@@ -44,3 +44,13 @@ def tile_stem(scene_stem: str, window: Window) -> str:
 def split_tile_stem(stem: str) -> tuple[str, Window] | None:
     found = re.fullmatch(r"(.+)__(\d{1,6})_(\d{1,6})_(\d{1,6})_(\d{1,6})", stem)
     return (found[1], (int(found[2]), int(found[3]), int(found[4]), int(found[5]))) if found else None
+
+
+def suffix_of(name: str) -> str:
+    return PureWindowsPath(name).suffix.lower()
+
+
+def is_hidden(name: str) -> bool:
+    """What operating systems and editors leave in folders."""
+    parts = (part.lower() for part in PureWindowsPath(name).parts if part != "..")
+    return any(part.startswith(".") or part in ("__macosx", "thumbs.db", "desktop.ini") for part in parts)

@@ -1,0 +1,42 @@
+"""Making other tools' geometries valid, without ever taking long over one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from tilewise.raster.outlines import polygonal
+
+MAX_POINTS = 100_000
+TOO_MANY_POINTS = f"It has more than the limit of {MAX_POINTS:,} points. Simplify or split it."
+
+_FARTHEST = 1e9
+_MOST_WINDINGS = 50
+"""A length, in perimeters of the bounding box. Crossings, and the time to mend them, grow as its square."""
+
+Geometries = NDArray[np.object_]
+
+
+def repaired(given: Sequence[BaseGeometry | None] | Geometries) -> tuple[Geometries, dict[int, str]]:
+    """Valid geometries in two dimensions, with None for each that cannot be mended; and why, by place."""
+    geometries = shapely.force_2d(np.array(given, dtype=object))
+    faults: dict[int, str] = {}
+
+    def refuse(places: NDArray[np.intp], cause: str) -> None:
+        faults.update(dict.fromkeys(places.tolist(), cause))
+        geometries[places] = None
+
+    refuse(np.flatnonzero(shapely.get_num_coordinates(geometries) > MAX_POINTS), TOO_MANY_POINTS)
+    points, owners = shapely.get_coordinates(geometries, return_index=True)
+    far = owners[~(np.abs(points) < _FARTHEST).all(axis=1)]
+    refuse(far, "It has a coordinate that is not finite, or is far beyond any scene. Redraw it.")
+
+    invalid = np.flatnonzero((shapely.get_dimensions(geometries) == 2) & ~shapely.is_valid(geometries))
+    perimeters = shapely.length(shapely.envelope(geometries[invalid]))
+    tangled = shapely.length(geometries[invalid]) > _MOST_WINDINGS * perimeters
+    refuse(invalid[tangled], "It crosses itself too often to be mended. Check the order of its points.")
+    for place in invalid[~tangled]:
+        geometries[place] = polygonal(geometries[place])
+    return geometries, faults

@@ -1,0 +1,72 @@
+"""The coordinate reference systems that files and users name."""
+
+import re
+
+import numpy as np
+import shapely
+from rasterio import warp
+from rasterio._err import CPLE_BaseError
+from rasterio.crs import CRS
+from rasterio.errors import CRSError
+
+from tilewise.errors import InvalidInputError
+from tilewise.exchange.repair import Geometries
+from tilewise.raster.gdal import gdal_environment
+from tilewise.raster.grid import LONLAT, near_longitude
+
+_CODE = re.compile(
+    r"(?:urn:ogc:def:crs:|https?://www\.opengis\.net/def/crs/)?(?:([a-z]+)[:/ ]+(?:[\d.]+[:/])?)?(\d+|crs84h?)",
+    re.IGNORECASE,
+)
+_NAMES_A_FILE = re.compile(r"(init|file|model|grids)\s*=(?!@null)|parameterfile|proj4_grids", re.IGNORECASE)
+_STRAIGHT_UNITS = 250
+"""Metres or feet. Longer edges are split, since they bend when they are reprojected."""
+_MOST_SPLITS = 1000
+
+
+def parse_crs(text: str, *, owner: str) -> CRS:
+    """A code, WKT or a PROJ string. GDAL's own reading of such text would also open a path or a URL."""
+    text = text.strip()
+    refusal = InvalidInputError(
+        f"The CRS of {owner}, {text[:60]!r}, is not known or points at another file. "
+        "State it as a code such as EPSG:32631."
+    )
+    if _NAMES_A_FILE.search(text):
+        raise refusal
+    try:
+        with gdal_environment():
+            if code := _CODE.fullmatch(text):
+                is_lonlat = not code[2].isdigit()
+                return LONLAT if is_lonlat else CRS.from_authority((code[1] or "EPSG").upper(), code[2])
+            return CRS.from_proj4(text) if text.startswith("+proj=") else CRS.from_wkt(text)
+    except (CRSError, ValueError, OverflowError) as error:
+        raise refusal from error
+
+
+def in_degrees(geometries: Geometries) -> bool:
+    return bool((np.abs(shapely.get_coordinates(geometries)) <= (360, 90)).all())
+
+
+def reprojected(geometries: Geometries, crs: CRS, *, owner: str) -> Geometries:
+    """In longitude and latitude. Each stays in one piece, so its longitudes may pass ±180°."""
+    refusal = InvalidInputError(
+        f"The coordinates of {owner} do not fit its CRS, {crs.to_string()[:60]}. State the right one, "
+        "and check that x or longitude comes first."
+    )
+    if crs != LONLAT:
+        steps = np.fmax(_STRAIGHT_UNITS, shapely.length(geometries) / _MOST_SPLITS)
+        geometries = shapely.segmentize(geometries, steps)
+        points, owners = shapely.get_coordinates(geometries, return_index=True)
+        try:
+            with gdal_environment():
+                lonlat = np.column_stack(warp.transform(crs, LONLAT, *points.T))
+        except (CPLE_BaseError, CRSError) as error:
+            raise refusal from error
+        if not np.isfinite(lonlat).all():
+            raise refusal
+        shapely.set_coordinates(
+            geometries, near_longitude(lonlat, lonlat[np.searchsorted(owners, owners), 0])
+        )
+    if not in_degrees(geometries):
+        raise refusal
+    return geometries
