@@ -64,7 +64,7 @@ services:
     command: [tilewise, api, --host, 0.0.0.0, --port, "8000"]
     ports: ["${TILEWISE_BIND:-127.0.0.1}:${TILEWISE_PORT:-8000}:8000"]
     healthcheck:
-      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"]
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz')"]
       interval: 10s
       start_period: 30s
 

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import shapely
@@ -26,7 +28,6 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from tilewise.errors import UnavailableError
-from tilewise.settings import Settings
 
 
 def now() -> datetime:
@@ -84,13 +85,14 @@ class Row(Base):
 
 
 class Database:
-    def __init__(self, settings: Settings) -> None:
-        url = make_url(
-            settings.database_url or URL.create("sqlite", database=str(settings.data / "tilewise.db"))
-        )
+    def __init__(self, place: str | Path) -> None:
+        """Takes a Postgres URL, or the path of a SQLite file."""
+        url = URL.create("sqlite", database=str(place)) if isinstance(place, Path) else make_url(place)
+        # Parameters are labels and hashes, which must stay out of the log.
+        engine = partial(create_engine, pool_size=10, hide_parameters=True)
         self._writer_turn: AbstractContextManager[object]
         if url.get_backend_name() == "sqlite":
-            self.engine = create_engine(url, connect_args={"timeout": 60}, pool_size=10, max_overflow=-1)
+            self.engine = engine(url, connect_args={"timeout": 60}, max_overflow=-1)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
             self._reader = self.engine.execution_options(read_only=True)
@@ -98,9 +100,14 @@ class Database:
             self._writer_turn = threading.Lock()
         else:
             url = url.set(drivername="postgresql+psycopg")
-            self.engine = create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=10)
+            self.engine = engine(
+                url, pool_pre_ping=True, max_overflow=10, connect_args={"connect_timeout": 10}
+            )
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
             self._writer_turn = nullcontext()
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def reachable(self) -> Connection:
         """A connection, or an error for whoever is starting the service."""

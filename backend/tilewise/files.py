@@ -1,13 +1,13 @@
-"""The file store. Keys are made by the service, never by a user."""
+"""The file store. Keys are made by the service, never by a user, and what a key holds never changes."""
 
 import os
 import secrets
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 PARTIAL = "partial"
 ABANDONED = timedelta(days=1)
@@ -17,48 +17,81 @@ def new_key() -> str:
     return secrets.token_hex(16)
 
 
+class StoredFile(NamedTuple):
+    key: str
+    written_at: datetime
+
+
 class FileStore:
+    """In a folder."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
     def path(self, key: str) -> Path:
+        """Where to read a file. Nothing is there if the store has no such key."""
         return self.root / key
+
+    def exists(self, key: str) -> bool:
+        return (self.root / key).is_file()
+
+    def under(self, folder_key: str) -> Iterator[StoredFile]:
+        for path in (self.root / folder_key).rglob("*"):
+            with suppress(FileNotFoundError):
+                if path.is_file():
+                    written_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                    yield StoredFile(path.relative_to(self.root).as_posix(), written_at)
 
     @contextmanager
     def writing(self, key: str) -> Iterator[Path]:
         """Yield a path to write to. The file appears under its key whole, or not at all."""
-        final = self.path(key)
-        final.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path(PARTIAL) / f"{new_key()}{final.suffix}"
-        partial.parent.mkdir(exist_ok=True)
-        try:
+        with self._arriving(key) as partial:
             yield partial
-            with partial.open("rb+") as file:
-                os.fsync(file.fileno())
-            partial.replace(final)
-        finally:
-            partial.unlink(missing_ok=True)
 
     def check(self) -> None:
         """Raises unless a file can be written."""
         with self.writing("writable") as partial:
-            partial.touch()
+            partial.write_bytes(b"yes")
 
     def delete(self, key: str) -> None:
-        self.path(key).unlink(missing_ok=True)
+        (self.root / key).unlink(missing_ok=True)
 
-    def keep_only(self, folder_key: str, name: str) -> None:
-        """Delete every folder under `folder_key` but the one named."""
-        for folder in self.path(folder_key).glob("*"):
-            if folder.name != name:
-                shutil.rmtree(folder, ignore_errors=True)
+    def delete_folder(self, folder_key: str) -> None:
+        shutil.rmtree(self.root / folder_key, ignore_errors=True)
 
-    def delete_abandoned(self) -> None:
-        """What killed processes left half written."""
-        self.delete_older(PARTIAL, than=ABANDONED)
+    def folders_in(self, folder_key: str) -> list[str]:
+        return [f"{folder_key}/{folder.name}" for folder in (self.root / folder_key).glob("*/")]
 
     def delete_older(self, folder_key: str, *, than: timedelta) -> None:
-        for path in self.path(folder_key).rglob("*"):
-            with suppress(FileNotFoundError):
-                if path.is_file() and path.stat().st_mtime < time.time() - than.total_seconds():
-                    path.unlink()
+        for file in self.under(folder_key):
+            if file.written_at < datetime.now(UTC) - than:
+                self.delete(file.key)
+
+    def delete_abandoned(self) -> None:
+        """What killed processes left half written on this host."""
+        FileStore(self.root).delete_older(PARTIAL, than=ABANDONED)
+
+    @contextmanager
+    def _arriving(self, key: str) -> Iterator[Path]:
+        final = self.root / key
+        partial = self.root / PARTIAL / f"{new_key()}{final.suffix}"
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            final.parent.mkdir(parents=True, exist_ok=True)
+            partial.replace(final)
+            _sync_names(final.parent)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _sync_names(folder: Path) -> None:
+    """Or a power cut could undo a rename that the database already relies on."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

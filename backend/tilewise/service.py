@@ -16,8 +16,8 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         settings.data.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.settings = settings
-        self.database = Database(settings)
-        self.files = FileStore(settings.data / "files")
+        self.database = Database(settings.database_url or settings.data / "tilewise.db")
+        self.files = _file_store(settings)
         self.broker = Broker(settings)
 
     @contextmanager
@@ -27,3 +27,11 @@ class Service:
             yield db
         for queue in queues_to_wake(db):
             self.broker.wake(queue)
+
+
+def _file_store(settings: Settings) -> FileStore:
+    if settings.files_url is None:
+        return FileStore(settings.data / "files")
+    from tilewise.bucket import BucketStore  # boto3 is slow to import
+
+    return BucketStore(settings.files_url, cache=settings.data / "cache", cache_bytes=settings.cache_bytes)

@@ -2,12 +2,13 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-_SCHEMES = {"database_url": ("postgresql", "postgres"), "broker_url": ("redis",)}
+_SCHEMES = {"database_url": ("postgresql", "postgres"), "broker_url": ("redis",), "files_url": ("s3",)}
 
 
 class Settings(BaseSettings):
@@ -18,6 +19,8 @@ class Settings(BaseSettings):
     data: Path = Field(default_factory=lambda: user_data_path("tilewise", appauthor=False))
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
+    files_url: str | None = None
+    cache_bytes: int = Field(default=50 * 2**30, ge=0)
     public_url: HttpUrl | None = None
     import_folders: list[Path] = []
     weights: Path | None = None
@@ -25,13 +28,16 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(default=64 * 2**30, gt=0)
     lease_seconds: int = Field(default=300, gt=0)
     job_silence_seconds: int = Field(default=30, ge=3)
+    kept_models: int = Field(default=10, ge=1)
+    log_format: Literal["text", "json"] = "text"
+    metrics_token: str | None = Field(default=None, min_length=16, repr=False)
 
     @field_validator("data")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
 
-    @field_validator("database_url", "broker_url")
+    @field_validator("database_url", "broker_url", "files_url")
     @classmethod
     def _supported(cls, url: str | None, about: ValidationInfo) -> str | None:
         schemes = _SCHEMES[about.field_name or ""]

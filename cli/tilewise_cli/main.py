@@ -15,6 +15,7 @@ from tilewise_cli.commands import (
     jobs,
     labels,
     models,
+    operations,
     projects,
     scenes,
     servers,
@@ -28,7 +29,15 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (servers.app, inspection.app, accounts.app, projects.app, scenes.app, models.app):
+for commands in (
+    servers.app,
+    operations.app,
+    inspection.app,
+    accounts.app,
+    projects.app,
+    scenes.app,
+    models.app,
+):
     app.add_typer(commands)
 for commands in (imports.app, exports.app):
     labels.app.add_typer(commands)

@@ -115,7 +115,7 @@ def test_a_foreign_or_damaged_checkpoint_is_refused(trained):
 
 def test_missing_or_wrong_weights_are_an_error_with_a_way_out(kind, tmp_path):
     learner, scene = make_learner(kind, classes=1, weights_folder=tmp_path), UNSEEN[kind](1).scene
-    with pytest.raises(LearningError, match=r"are missing\. Save https://huggingface\.co/timm/"):
+    with pytest.raises(LearningError, match=r"are missing\. Run `tilewise weights"):
         scanned(learner, None, scene)
     for name in (pretrained.RESNET, pretrained.DINO):
         (tmp_path / name).mkdir()

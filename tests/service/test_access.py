@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import PASSWORD
 
-PUBLIC = {"get_setup", "set_up", "create_session", "get_session", "end_session", "health"}
+PUBLIC = {"get_setup", "set_up", "create_session", "get_session", "end_session", "health", "readiness"}
 ANY_USER = {"create_token", "list_tokens", "revoke_token", "list_projects"}
 ANALYSTS = {
     *("get_project", "get_status", "list_rounds", "list_models", "list_jobs", "get_job"),
@@ -119,3 +119,17 @@ def test_a_body_past_the_limit_or_not_json_is_refused(admin):
     json = {"headers": {"Content-Type": "application/json"}}
     assert "limit of" in admin.refusal(413, "POST", "/projects", content=b" " * (8 * 2**20 + 1), **json)
     assert "not JSON" in admin.refusal(422, "POST", "/projects", content=b"{oops", **json)
+
+
+def test_a_disabled_user_is_locked_out_until_enabled_and_the_last_admin_stays(admin, browser):
+    user = admin.new_user()
+    address, credentials = f"/users/{user.get('/session')['id']}", {"name": user.name, "password": PASSWORD}
+    admin.call("PATCH", address, {"disabled": True})
+
+    user.refusal(401, "GET", "/projects")
+    assert "disabled" in browser.post("/session", json=credentials).json()["detail"]
+    admin.call("PATCH", address, {"disabled": False})
+    assert browser.post("/session", json=credentials).is_success
+    assert "only admin" in admin.refusal(
+        409, "PATCH", f"/users/{admin.get('/session')['id']}", {"is_admin": False}
+    )

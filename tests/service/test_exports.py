@@ -1,6 +1,5 @@
 """Labels out."""
 
-
 import pytest
 from shapely.geometry import shape
 

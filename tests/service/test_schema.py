@@ -14,16 +14,15 @@ from tilewise import schema
 from tilewise.api.app import bare_app
 from tilewise.database import Database
 from tilewise.errors import ConflictError
-from tilewise.settings import Settings
 
 FRONTEND = Path(__file__).parents[2] / "frontend"
 
 
 @pytest.fixture
 def database(database_url, tmp_path):
-    database = Database(Settings(data=tmp_path, database_url=database_url))
+    database = Database(database_url or tmp_path / "tilewise.db")
     yield database
-    database.engine.dispose()
+    database.close()
 
 
 def test_the_migrations_make_the_tables_of_the_models(database):

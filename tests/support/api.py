@@ -44,7 +44,7 @@ class Api:
 
     def is_healthy(self):
         try:
-            return self.http.get(f"{self.url}/healthz").is_success
+            return self.http.get(f"{self.url}/readyz").is_success
         except httpx.TransportError:
             return False
 

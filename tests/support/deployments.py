@@ -34,6 +34,9 @@ class Deployment:
         own = {f"TILEWISE_{name.upper()}": str(value) for name, value in self.settings.items()}
         return clean_environment() | own
 
+    def environment_of(self, process):
+        return self.environment
+
     @property
     def log(self):
         return (self.folder / "log").read_text()
@@ -58,7 +61,7 @@ class Deployment:
         with (self.folder / "log").open("a") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.processes[name] = psutil.Popen(
-                self.commands()[name], env=self.environment, cwd=self.folder, **streams
+                self.commands()[name], env=self.environment_of(name), cwd=self.folder, **streams
             )
 
     def wait_until_up(self):
@@ -147,3 +150,13 @@ class Team(Deployment):
             here.get(word, word)
             for word in yaml.safe_load(COMPOSE_FILE.read_text())["services"][service]["command"]
         ]
+
+
+class ManyHosts(Team):
+    """Its processes share no folder: the files are in S3."""
+
+    def __init__(self, folder, postgres, **settings):
+        super().__init__(folder, postgres, files_url=f"s3://tilewise/{folder.name}", **settings)
+
+    def environment_of(self, process):
+        return self.environment | {"TILEWISE_DATA": str(self.folder / f"host-of-{process}")}

@@ -1,5 +1,6 @@
-"""Throwaway Postgres and Redis servers on private ports."""
+"""Throwaway Postgres, Redis and S3 servers on private ports."""
 
+import json
 import os
 import secrets
 import shutil
@@ -10,6 +11,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import boto3
+import httpx
 import psycopg
 import pytest
 
@@ -23,7 +26,7 @@ def free_port():
 
 def program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    found = shutil.which(name) or (debian and debian[-1])
+    found = shutil.which(name) or shutil.which(name, path="/usr/sbin") or (debian and debian[-1])
     if not found:
         pytest.fail(f"{name} is not installed. scripts/test installs it, or says how.", pytrace=False)
     return str(found)
@@ -97,3 +100,59 @@ class Redis:
     def _is_up(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self._port)) == 0
+
+
+@contextmanager
+def s3_server(folder):
+    """SeaweedFS with one bucket, `tilewise`. Yields the AWS_* variables that lead to it."""
+    if not shutil.which("weed"):
+        pytest.skip("SeaweedFS is not installed: `weed` is not on PATH.")
+    key, secret = secrets.token_hex(8), secrets.token_hex(16)
+    identity = {
+        "name": "tests",
+        "credentials": [{"accessKey": key, "secretKey": secret}],
+        "actions": ["Admin"],
+    }
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    ports = {
+        f"{part}.port{kind}": free_port()
+        for part in ("master", "volume", "filer", "s3")
+        for kind in ("", ".grpc")
+    }
+    options = ports | {
+        "ip": "127.0.0.1",
+        "ip.bind": "127.0.0.1",
+        "dir": folder,
+        "s3.config": "s3.json",
+        "s3.port.iceberg": 0,
+        "master.telemetry": "false",
+        "master.raftHashicorp": "true",  # elects itself at once
+        "master.electionTimeout": "500ms",
+        "master.volumeSizeLimitMB": 256,
+        "volume.max": 100,
+    }
+    command = ["weed", "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+    url = f"http://127.0.0.1:{ports['s3.port']}"
+
+    def is_up():
+        assert process.poll() is None, (folder / "log").read_text()
+        try:
+            return httpx.get(f"{url}/status").is_success
+        except httpx.TransportError:
+            return False
+
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process,
+    ):
+        try:
+            eventually(is_up, explain=(folder / "log").read_text)
+            signing = {"aws_access_key_id": key, "aws_secret_access_key": secret}
+            boto3.client("s3", "us-east-1", endpoint_url=url, **signing).create_bucket(Bucket="tilewise")
+            yield {name.upper(): value for name, value in signing.items()} | {
+                "AWS_ENDPOINT_URL": url,
+                "AWS_DEFAULT_REGION": "us-east-1",
+                "AWS_EC2_METADATA_DISABLED": "true",
+            }
+        finally:
+            process.kill()

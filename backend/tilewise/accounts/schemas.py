@@ -34,11 +34,17 @@ class PasswordChange(Input):
     password: NewPassword
 
 
+class UserChange(Input):
+    is_admin: bool | None = None
+    disabled: bool | None = Field(default=None, description="Also ends their sessions and tokens.")
+
+
 class UserOut(Output):
     id: int
     uuid: UUID = Field(description="Unlike the id, no other installation has it. Keep unsent work under it.")
     name: str
     is_admin: bool
+    disabled: bool
 
 
 class TokenIn(Input):

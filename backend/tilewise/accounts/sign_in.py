@@ -25,6 +25,8 @@ def verify(database: Database, *, name: str, password: str, address: str) -> Use
         users.passwords.hash(password)  # so that an unknown name takes as long as a wrong password
     if user is None or not users.passwords.verify(password, user.password_hash):
         raise NotSignedInError("The name or the password is wrong.")
+    if user.disabled:
+        raise NotSignedInError("This account is disabled. Ask an admin.")
     with database.writing() as db:
         db.execute(delete(SignInAttempt).filter_by(folded_name=user.folded_name, address=address))
     return user

@@ -18,6 +18,8 @@ class User(Row):
     folded_name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     is_admin: Mapped[bool]
+    # Labels name their users, so one who leaves is disabled and never deleted.
+    disabled: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

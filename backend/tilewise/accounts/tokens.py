@@ -30,7 +30,7 @@ def is_valid(secret: str, kind: TokenKind) -> ColumnElement[bool]:
 
 
 def owner(db: Session, *, secret: str, kind: TokenKind) -> User | None:
-    return db.scalar(select(User).join(Token).where(is_valid(secret, kind)))
+    return db.scalar(select(User).join(Token).where(is_valid(secret, kind), ~User.disabled))
 
 
 def api_tokens(user_id: int) -> Select[Token]:

@@ -6,6 +6,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from tilewise.accounts import tokens
+from tilewise.accounts.schemas import UserChange
 from tilewise.accounts.tables import Token, User
 from tilewise.errors import ConflictError, ForbiddenError, NotFoundError
 
@@ -37,11 +38,23 @@ def create(db: Session, *, name: str, password: str, is_admin: bool) -> User:
 
 def set_password(db: Session, *, user_id: int, password: str) -> None:
     """Also signs the user out everywhere and revokes their tokens, in case the old password had leaked."""
-    user = db.get(User, user_id)
-    if user is None:
-        raise NotFoundError(f"There is no user {user_id}.")
-    user.password_hash = passwords.hash(password)
+    _numbered(db, user_id).password_hash = passwords.hash(password)
     db.execute(delete(Token).filter_by(user_id=user_id))
+
+
+def change(db: Session, *, user_id: int, request: UserChange) -> User:
+    # Locked, so that two admins cannot each remove the other.
+    admins = db.scalars(
+        select(User).filter_by(is_admin=True).order_by(User.id).with_for_update(key_share=True)
+    ).all()
+    user = _numbered(db, user_id)
+    for field, value in request.model_dump(exclude_none=True).items():
+        setattr(user, field, value)
+    if not any(one.is_admin and not one.disabled for one in (user, *admins)):
+        raise ConflictError(f"{user.name} is the only admin of the service. Make another first.")
+    if user.disabled:
+        db.execute(delete(Token).filter_by(user_id=user_id))
+    return user
 
 
 def setup_needed(db: Session) -> bool:
@@ -61,3 +74,10 @@ def create_first_admin(db: Session, *, secret: str, name: str, password: str) ->
         raise ForbiddenError("This link is not valid. Restart Tilewise to print a new one.")
     db.execute(delete(Token).filter_by(kind="setup"))
     return create(db, name=name, password=password, is_admin=True)
+
+
+def _numbered(db: Session, user_id: int) -> User:
+    user = db.get(User, user_id)
+    if user is None:
+        raise NotFoundError(f"There is no user {user_id}.")
+    return user

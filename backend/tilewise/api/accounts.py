@@ -10,6 +10,7 @@ from tilewise.accounts.schemas import (
     SetupOut,
     TokenIn,
     TokenOut,
+    UserChange,
     UserIn,
     UserOut,
 )
@@ -90,6 +91,13 @@ def create_user(user: UserIn, _admin: SiteAdmin, service: TheService) -> UserOut
 def list_users(_admin: SiteAdmin, service: TheService, paging: Paging) -> Page[UserOut]:
     with service.database.reading() as db:
         return paging.page(db, select(User), UserOut.model_validate)
+
+
+@router.patch("/users/{user_id}")
+def change_user(user_id: PathId, request: UserChange, _admin: SiteAdmin, service: TheService) -> UserOut:
+    """Disable or enable a user, or change whether they are an admin. Their labels stay."""
+    with service.transaction() as db:
+        return UserOut.model_validate(users.change(db, user_id=user_id, request=request))
 
 
 @router.put("/users/{user_id}/password", status_code=204)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
-from sqlalchemy import select
 
 from tilewise.api import (
     accounts,
@@ -21,6 +20,7 @@ from tilewise.api import (
     leases,
     members,
     models,
+    monitoring,
     pictures,
     projects,
     prompts,
@@ -29,9 +29,7 @@ from tilewise.api import (
     tiles,
     uploads,
 )
-from tilewise.api.access import TheService
 from tilewise.api.guard import Guard
-from tilewise.projects.tables import Project
 from tilewise.service import Service
 
 PAGES = Path(__file__).parent.parent / "web"
@@ -67,11 +65,12 @@ def bare_app() -> FastAPI:
         description="Get a token with `tilewise tokens create NAME`; send it as `Authorization: Bearer …`.",
         docs_url=None,  # FastAPI's own pages load scripts from another host
         redoc_url=None,
+        redirect_slashes=False,  # behind a proxy, a redirect would name the inner address
         generate_unique_id_function=lambda route: route.name,
     )
     for resource in _RESOURCES:
         app.include_router(resource.router, prefix="/api/v1", responses=failures.DOCUMENTED)
-    app.get("/healthz", tags=["service"])(health)
+    app.include_router(monitoring.router, responses=failures.DOCUMENTED)
     app.get("/docs", include_in_schema=False)(documentation)
     return app
 
@@ -80,16 +79,10 @@ def create_app(service: Service) -> FastAPI:
     app = bare_app()
     app.state.service = service
     app.add_middleware(Guard, settings=service.settings)
+    app.add_middleware(monitoring.Recorder)
     failures.install(app)
     app.frontend("/", directory=PAGES, fallback="index.html", check_dir=False)
     return app
-
-
-def health(service: TheService) -> dict[str, str]:
-    """200 while the database answers. Labelling needs nothing else."""
-    with service.database.reading() as db:
-        db.execute(select(Project.id).limit(1))
-    return {"status": "ok"}
 
 
 def documentation() -> FileResponse:

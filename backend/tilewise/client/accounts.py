@@ -1,6 +1,14 @@
 from collections.abc import Iterator
 
-from tilewise.accounts.schemas import NewTokenOut, PasswordChange, TokenIn, TokenOut, UserIn, UserOut
+from tilewise.accounts.schemas import (
+    NewTokenOut,
+    PasswordChange,
+    TokenIn,
+    TokenOut,
+    UserChange,
+    UserIn,
+    UserOut,
+)
 from tilewise.client.connection import Resource
 from tilewise.projects.schemas import MemberIn, MemberOut
 
@@ -11,6 +19,9 @@ class Users(Resource):
 
     def add(self, user: UserIn) -> UserOut:
         return self._api.ask(UserOut, "POST", "/users", user)
+
+    def change(self, user_id: int, changes: UserChange) -> UserOut:
+        return self._api.ask(UserOut, "PATCH", f"/users/{user_id}", changes)
 
     def set_password(self, user_id: int, password: str) -> None:
         """Also ends the user's sessions and tokens."""

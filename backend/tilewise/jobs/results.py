@@ -20,6 +20,6 @@ def file_of(files: FileStore, job: Job) -> tuple[str, str]:
     if job.result is None or "file" not in job.result:
         raise NotFoundError(f"Job {job.id} has made no file.")
     key = key_of(job.id, job.attempt)
-    if not files.path(key).exists():
+    if not files.exists(key):
         raise NotFoundError(f"The file of job {job.id} was kept for {KEPT.days} days. Ask for it again.")
     return key, job.result["file"]

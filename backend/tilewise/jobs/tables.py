@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from tilewise.database import now
+from tilewise.database import Base, now
 from tilewise.jobs.terms import JobKind, JobState, Queue
 from tilewise.projects.tables import ProjectRow
 
@@ -59,3 +59,12 @@ class Job(ProjectRow):
     created_at: Mapped[datetime] = mapped_column(default=now)
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
+
+
+class WorkerSeen(Base):
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    queues: Mapped[list[str]]
+    device: Mapped[str | None]
+    seen_at: Mapped[datetime]

@@ -25,7 +25,7 @@ class ScanStore:
         self._folder = f"projects/{project_id}/scans"
 
     def has(self, scene: Scene) -> bool:
-        return self._files.path(self._key_of(scene)).exists()
+        return self._files.exists(self._key_of(scene))
 
     def read(self, scene: Scene) -> Arrays:
         return load(self._files.path(self._key_of(scene)).read_bytes())
@@ -38,7 +38,8 @@ class ScanStore:
             partial.write_bytes(save(named))
 
     def delete_others(self) -> None:
-        self._files.keep_only(self._folder, self.key)
+        for folder in set(self._files.folders_in(self._folder)) - {f"{self._folder}/{self.key}"}:
+            self._files.delete_folder(folder)
 
     def _key_of(self, scene: Scene) -> str:
         return f"{self._folder}/{self.key}/{scene.key}{scene.outside_hash}.safetensors"

@@ -23,6 +23,7 @@ class ModelOut(Output):
     analyst_minutes: float = Field(description="Spent on pool tiles until it was trained.")
     promoted: bool = Field(description="False if it was clearly worse than the live model.")
     live: bool
+    pruned: bool = Field(description="Whether its weights have been deleted, so that it can no longer run.")
     created_at: datetime
 
 

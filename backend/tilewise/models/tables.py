@@ -35,6 +35,8 @@ class Model(ProjectRow):
     analyst_minutes: Mapped[float]
     promoted: Mapped[bool]
     live: Mapped[bool] = mapped_column(default=False)
+    # Its weights have been deleted.
+    pruned: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     evaluation_labels: Mapped[int] = mapped_column(default=0)

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 from typer import Argument, Option, Typer, echo, prompt
 
-from tilewise.accounts.schemas import Credentials, SetupIn, UserIn, UserOut
+from tilewise.accounts.schemas import Credentials, SetupIn, UserChange, UserIn, UserOut
 from tilewise.client import Client
 from tilewise.errors import NotFoundError
 from tilewise.projects.schemas import MemberIn, MemberOut
@@ -73,7 +73,20 @@ def add_user(
 @users.command("list")
 def list_users(as_json: AsJson = False) -> None:
     """List the users."""
-    print_rows(credentials.server().users.all(), "id name is_admin", as_json=as_json)
+    print_rows(credentials.server().users.all(), "id name is_admin disabled", as_json=as_json)
+
+
+@users.command("change")
+def change_user(
+    name: str,
+    admin: Annotated[bool | None, Option("--admin/--no-admin", help="An admin of everything.")] = None,
+    disable: Annotated[bool | None, Option("--disable/--enable", help="Their labels stay.")] = None,
+) -> None:
+    """Disable a user who has left, or change whether they are an admin."""
+    server = credentials.server()
+    server.users.change(
+        _named(name, list(server.users.all())).id, UserChange(is_admin=admin, disabled=disable)
+    )
 
 
 @users.command("password")

@@ -1,6 +1,7 @@
 """Running Tilewise: all in one, or as the separate processes of a team's set-up."""
 
 from pathlib import Path
+from threading import Thread
 from typing import Annotated, Literal
 
 from typer import Option, Typer, echo
@@ -71,18 +72,21 @@ def worker(
 def scheduler() -> None:
     """Run the scheduler, which fires schedules and hands the jobs of lost workers to others."""
     from tilewise.loop.sweeper import Sweeper
+    from tilewise.operations.pruning import prune_regularly
     from tilewise_cli.hosting import startup
 
     with startup.until_stopped() as stop:
-        Sweeper(startup.connect_migrated()).run(stop)
+        service = startup.connect_migrated()
+        Thread(target=prune_regularly, args=[service, stop], daemon=True).start()
+        Sweeper(service).run(stop)
 
 
 @app.command(rich_help_panel=PANEL)
 def health() -> None:
-    """Exit 1 unless the database, the broker and the data folder are within reach."""
+    """Exit 1 unless the database, the broker and the file store are within reach."""
     from tilewise_cli.hosting import startup
 
-    service = startup.connect_migrated()
+    service = startup.connect_as_it_is()
     service.broker.check()
     service.files.check()
     echo("ok")
@@ -95,9 +99,8 @@ def reset_password(name: str, data: Data = None) -> None:
     from tilewise.accounts.schemas import PasswordChange
     from tilewise_cli.hosting import startup
 
-    service = startup.connect_migrated(data)
-    with startup.explained():
-        change = PasswordChange(password=read_password(is_new=True))
+    service = startup.connect_as_it_is(data)
+    change = PasswordChange(password=read_password(is_new=True))
     with service.transaction() as db:
         users.set_password(db, user_id=users.get(db, name=name).id, password=change.password)
 

@@ -14,6 +14,7 @@ from tilewise import schema
 from tilewise.errors import ConflictError
 from tilewise.jobs.terms import Queue
 from tilewise.loop.sweeper import Sweeper
+from tilewise.operations.pruning import prune_regularly
 from tilewise.service import Service
 from tilewise_cli.hosting import demo, startup, web
 from tilewise_cli.hosting.supervisor import supervise
@@ -28,6 +29,7 @@ def serve(service: Service, *, host: str, port: int, with_demo: bool) -> None:
         # Leaving `until_stopped` tells the threads to stop, and leaving the pool waits for them.
         with ThreadPoolExecutor() as threads, startup.until_stopped() as stop:
             threads.submit(Sweeper(service).run, stop)
+            threads.submit(prune_regularly, service, stop)
             for queue in get_args(Queue):
                 threads.submit(supervise, service, queue, stop)
             if with_demo:

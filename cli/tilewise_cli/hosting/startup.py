@@ -1,6 +1,5 @@
 """What every server process does first."""
 
-import logging
 import signal
 import threading
 from collections.abc import Iterator
@@ -13,29 +12,30 @@ from tilewise import schema
 from tilewise.errors import InvalidInputError, describe_faults
 from tilewise.service import Service
 from tilewise.settings import Settings
+from tilewise_cli.hosting import logs
 
 
 def connect(data: Path | None = None) -> Service:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    for package in ("tilewise", "tilewise_cli", "tilewise_worker"):
-        logging.getLogger(package).setLevel(logging.INFO)
-    with explained("A TILEWISE_* variable is wrong. "):
+    try:
         settings = Settings(data=data) if data else Settings()
+    except ValidationError as error:
+        raise InvalidInputError(
+            f"A TILEWISE_* variable is wrong. {describe_faults(error.errors())}"
+        ) from error
+    logs.configure(settings.log_format)
     return Service(settings)
 
 
-def connect_migrated(data: Path | None = None) -> Service:
-    service = connect(data)
-    schema.require_current(service.database)
+def connect_migrated() -> Service:
+    service = connect()
+    schema.migrate(service.database)
     return service
 
 
-@contextmanager
-def explained(lead: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InvalidInputError(lead + describe_faults(error.errors())) from error
+def connect_as_it_is(data: Path | None = None) -> Service:
+    service = connect(data)
+    schema.require_current(service.database)
+    return service
 
 
 @contextmanager

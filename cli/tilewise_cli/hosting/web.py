@@ -1,6 +1,8 @@
 """Serving the API."""
 
+import os
 import socket
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import uvicorn
@@ -39,9 +41,12 @@ def serve_alone(service: Service, *, host: str, port: int, processes: int) -> No
     with listen(host, port) as trial:
         port = trial.getsockname()[1]
     announce(service, host=host, port=port)
-    uvicorn.run(
-        f"{__name__}:app_of_process", factory=True, host=host, port=port, workers=processes, **_OPTIONS
-    )
+    with TemporaryDirectory(prefix="tilewise-metrics-") as shared:
+        if processes > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
+        uvicorn.run(
+            f"{__name__}:app_of_process", factory=True, host=host, port=port, workers=processes, **_OPTIONS
+        )
 
 
 def app_of_process() -> FastAPI:

@@ -26,9 +26,21 @@ export function UsersPage() {
               items={users}
               columns={{
                 name: (user) => user.name,
-                access: (user) => (user.is_admin ? <Badge>Admin of everything</Badge> : "By project"),
+                access: (user) =>
+                  user.disabled ? (
+                    "Disabled"
+                  ) : user.is_admin ? (
+                    <Badge>Admin of everything</Badge>
+                  ) : (
+                    "By project"
+                  ),
               }}
-              actions={(user) => <PasswordDialog user={user} />}
+              actions={(user) => (
+                <>
+                  <AccessDialog user={user} />
+                  <PasswordDialog user={user} />
+                </>
+              )}
             />
           )}
         </Paged>
@@ -56,12 +68,44 @@ function NewUserDialog() {
     >
       <TextInput name="name" label="Name" autoComplete="off" required data-autofocus />
       <NewPassword />
+      <AdminChoice />
+    </FormDialog>
+  );
+}
+
+function AccessDialog({ user }: { user: User }) {
+  return (
+    <FormDialog
+      opener="Change access"
+      look={IN_ROW}
+      title={`Access of ${user.name}`}
+      confirm="Save"
+      request={(fields) =>
+        api.PATCH("/api/v1/users/{user_id}", {
+          params: { path: { user_id: user.id } },
+          body: { is_admin: fields.checked("admin"), disabled: fields.checked("disabled") },
+        })
+      }
+    >
+      <AdminChoice chosen={user.is_admin} />
       <Checkbox
-        name="admin"
-        label="Admin of everything"
-        description="Runs every project, creates projects and adds users."
+        name="disabled"
+        label="Disabled"
+        description="Signs them out and revokes their tokens. Their labels stay."
+        defaultChecked={user.disabled}
       />
     </FormDialog>
+  );
+}
+
+function AdminChoice({ chosen }: { chosen?: boolean }) {
+  return (
+    <Checkbox
+      name="admin"
+      label="Admin of everything"
+      description="Runs every project, creates projects and adds users."
+      defaultChecked={chosen}
+    />
   );
 }
 

@@ -18,6 +18,7 @@ from tilewise_worker.learning.scans import EMBEDDING_SIZE
 RESNET = "resnet18.a1_in1k"
 DINO = "vit_small_patch14_dinov2.lvd142m"
 SAM = "sam2.1-hiera-small"
+PUBLISHERS = {RESNET: "timm", DINO: "timm", SAM: "facebook"}
 WEIGHTS_FILE = "model.safetensors"
 
 
@@ -27,17 +28,22 @@ def build(name: str, **options: Any) -> Any:
         return timm.create_model(name, num_classes=0, **options)
 
 
-def load_pretrained(network: nn.Module, name: str, folder: Path | None, *, publisher: str = "timm") -> None:
+def load_pretrained(network: nn.Module, name: str, folder: Path | None) -> None:
     """Fills every tensor of `network`, which may keep only some of the layers of the model called `name`."""
-    path = _in_folder(publisher, name, folder) if folder else _from_hub(publisher, name)
+    path = locate(name, folder)
     try:
         stored = load_file(path)
         wanted = {key: stored[key].to(blank.dtype) for key, blank in network.state_dict().items()}
         network.load_state_dict(wanted, assign=True)
     except (SafetensorError, OSError, KeyError, RuntimeError) as error:
         raise LearningError(
-            f"{path} does not hold the weights of {publisher}/{name}. Delete it and download it again."
+            f"{path} does not hold the weights of {name}. Delete it and download it again."
         ) from error
+
+
+def locate(name: str, folder: Path | None) -> Path:
+    """With no folder, they are downloaded once."""
+    return _in_folder(name, folder) if folder else _from_hub(PUBLISHERS[name], name)
 
 
 class Normalise(nn.Module):
@@ -68,12 +74,12 @@ def _projection(size: int, device: torch.device) -> Tensor:
     return torch.tensor(matrix, dtype=torch.float32, device=device)
 
 
-def _in_folder(publisher: str, name: str, folder: Path) -> Path:
+def _in_folder(name: str, folder: Path) -> Path:
     path = folder / name / WEIGHTS_FILE
     if not path.is_file():
         raise LearningError(
             f"The pretrained weights {path} are missing. "
-            f"Save https://huggingface.co/{publisher}/{name}/resolve/main/{WEIGHTS_FILE} there."
+            "Run `tilewise weights FOLDER` on a machine with internet, and copy the folder here."
         )
     return path
 
@@ -87,5 +93,5 @@ def _from_hub(publisher: str, name: str) -> Path:
     except Exception as error:  # The hub's client raises the errors of whichever HTTP library it uses.
         raise LearningError(
             f"The pretrained weights {publisher}/{name} could not be downloaded from huggingface.co. "
-            f"Connect this worker to it once, or set a weights folder that holds {name}/{WEIGHTS_FILE}."
+            "Run `tilewise weights FOLDER` on a machine with internet, and set TILEWISE_WEIGHTS to a copy."
         ) from error

@@ -2,6 +2,8 @@
 
 import errno
 import logging
+import os
+import platform
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,7 +13,7 @@ from pkgutil import resolve_name
 from celery import signals
 
 from tilewise.errors import TilewiseError
-from tilewise.jobs import attempts
+from tilewise.jobs import attempts, presence
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
 from tilewise.jobs.tables import QUEUE_OF
@@ -22,8 +24,6 @@ from tilewise.service import Service
 from tilewise_worker.learning.interface import LearningError
 from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
-
-log = logging.getLogger(__name__)
 
 # By name, so that a worker for data alone never loads torch.
 _WORK: dict[JobKind, str] = {
@@ -66,8 +66,16 @@ class Worker:
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours
         for queue in self._queues:
             self._service.broker.wake(queue)
+        self._report_presence()
         alone = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat"], True)
         celery.Worker(pool_cls="solo", concurrency=1, queues=list(self._queues), quiet=True, **alone).start()
+
+    def _report_presence(self) -> None:
+        own = {"name": f"{platform.node()}:{os.getpid()}", "queues": self._queues, "stop": self._stopping}
+        own["device"] = None if list(self._queues) == ["data"] else self._service.settings.device
+        threading.Thread(
+            target=presence.report, args=[self._service.database], kwargs=own, daemon=True
+        ).start()
 
     def drain(self, queue: Queue) -> None:
         while not self._stopping.is_set():
@@ -80,6 +88,13 @@ class Worker:
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
+        facts = {
+            "job": attempt.job_id,
+            "attempt": attempt.number,
+            "kind": attempt.kind,
+            "project": attempt.project_id,
+        }
+        log = logging.LoggerAdapter(logging.getLogger(__name__), facts)
         try:
             with run.beating():
                 self._work[attempt.kind](run)

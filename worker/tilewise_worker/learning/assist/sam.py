@@ -44,7 +44,7 @@ class Sam:
         small = Sam2HieraDetConfig(blocks_per_stage=[1, 2, 11, 2], global_attention_blocks=[7, 10, 13])
         with torch.device("meta"):
             network: Any = Sam2Model(Sam2Config(vision_config=Sam2VisionConfig(backbone_config=small)))
-        pretrained.load_pretrained(network, pretrained.SAM, weights_folder, publisher="facebook")
+        pretrained.load_pretrained(network, pretrained.SAM, weights_folder)
         self._network = network.to(device).eval().requires_grad_(False)
         self._device = device
         self._normalise = pretrained.Normalise().to(device)

@@ -1,0 +1,142 @@
+"""Backups are whole, and restore into either set-up."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import delete
+
+from tests.support.api import Api, drawing
+from tests.support.deployments import Embedded, ManyHosts
+from tests.support.imagery import TILE, add_pair, raster, true_answer
+from tilewise import schema
+from tilewise.errors import ConflictError, InvalidInputError
+from tilewise.imagery import uploads
+from tilewise.imagery.tables import Upload
+from tilewise.operations import backups
+from tilewise.projects import lifecycle
+from tilewise.projects.schemas import ProjectIn
+from tilewise.service import Service
+from tilewise.settings import Settings
+
+
+def picture(project):
+    (scene,) = project.every("/scenes")
+    return project.raw("GET", f"/scenes/{scene['id']}/images/0/0/0/0.png").content
+
+
+def test_work_moves_from_one_machine_to_many_hosts_on_s3_and_back(tmp_path, postgres, s3, tilewise):
+    for name in ("laptop", "team", "again"):
+        (tmp_path / name).mkdir()
+    with Embedded(tmp_path / "laptop") as laptop:
+        field = laptop.admin.new_project("objects", tile_size=64, total=0)
+        field.add_scene(raster(tmp_path), role="evaluation")
+        town = laptop.admin.new_project(tile_size=TILE, batch=8, total=2000)
+        add_pair(town, tmp_path, size=512)
+        town.settled()
+        field.label(field.every("/tiles")[0], "outlined", edits=[drawing(5, 5, 20, 30)])
+        tiles = iter(town.every("/tiles"))
+        before = [town.label(tile := next(tiles), true_answer(tile, 64)) for _ in range(8)]
+        town.settled()
+        with ThreadPoolExecutor() as operator:
+            backup = operator.submit(tilewise, "backup", "backup", **laptop.environment)
+            while not backup.done() and (tile := next(tiles, None)):
+                town.label(tile, "unchanged")
+            backup.result()
+        given, outlined, shown = town.every("/labels"), field.get("/labels.geojson"), picture(town)
+
+    team = ManyHosts(tmp_path / "team", postgres)
+    tilewise("restore", "backup", **team.environment)
+    with team:
+        admin = Api(team.url, token=laptop.admin.token, explain=lambda: team.log)
+        field, town = admin.project(field.id), admin.project(town.id)
+        restored = town.every("/labels")
+        assert len(before) < len(restored) == town.get("/status")["budget"]["spent"]
+        assert restored == given[: len(restored)]
+        assert (field.get("/labels.geojson"), picture(town)) == (outlined, shown)
+
+        models = town.settled()["model"] and len(town.every("/models"))
+        add_pair(town, tmp_path, "new", seed=1)
+        town.settled()
+        for tile in town.leased_tiles(8):
+            town.label(tile, "changed")
+        assert town.settled()["round"]["ranked"]
+        assert len(town.every("/models")) > models
+        tilewise("backup", "backup", **team.environment)
+        given = town.every("/labels")
+
+    tilewise("restore", "backup", "--data", tmp_path / "again/data")
+    with Embedded(tmp_path / "again") as again:
+        assert Api(again.url, token=laptop.admin.token).project(town.id).every("/labels") == given
+
+
+def installation(folder):
+    return Service(Settings(data=folder))
+
+
+@pytest.fixture
+def source(tmp_path):
+    """One project with two uploads."""
+    service = installation(tmp_path / "source")
+    schema.migrate(service.database)
+    with service.transaction() as db:
+        lifecycle.create(db, request=ProjectIn(name="Towns", kind="change"))
+    for name in "ab":
+        uploads.store(service, project_id=1, name=name, chunks=[name.encode()])
+    return service
+
+
+def stored(service):
+    with service.database.reading() as db:
+        return {one.name: service.files.path(one.key).read_bytes() for one in db.query(Upload)}
+
+
+def test_a_later_backup_copies_only_what_is_new_and_drops_what_has_gone(source, tmp_path):
+    backups.back_up(source, tmp_path / "backup")
+    first = {path.read_bytes(): path.stat().st_ino for path in (tmp_path / "backup").glob("files/*/*/*/*")}
+    with source.transaction() as db:
+        db.execute(delete(Upload).filter_by(name="b"))
+    uploads.store(source, project_id=1, name="c", chunks=[b"c"])
+    backups.back_up(source, tmp_path / "backup")
+
+    second = {path.read_bytes(): path.stat().st_ino for path in (tmp_path / "backup").glob("files/*/*/*/*")}
+    assert (sorted(second), second[b"a"]) == ([b"a", b"c"], first[b"a"])
+    backups.restore(target := installation(tmp_path / "target"), tmp_path / "backup")
+    assert stored(target) == {"a": b"a", "c": b"c"}
+
+
+def test_a_lost_file_fails_the_backup_and_leaves_the_last_one_whole(source, tmp_path):
+    backups.back_up(source, tmp_path / "backup")
+    source.files.delete(uploads.store(source, project_id=1, name="c", chunks=[b"c"]).key)
+
+    with pytest.raises(ConflictError, match="has lost"):
+        backups.back_up(source, tmp_path / "backup")
+    backups.restore(target := installation(tmp_path / "target"), tmp_path / "backup")
+    assert stored(target) == {"a": b"a", "b": b"b"}
+
+
+@pytest.mark.parametrize("part", ["files/*/*/*/*", "rows/*"])
+def test_a_damaged_backup_restores_nothing(source, tmp_path, part):
+    backups.back_up(source, tmp_path / "backup")
+    next((tmp_path / "backup").glob(part)).write_bytes(b"x")
+
+    with pytest.raises(InvalidInputError, match="damaged"):
+        backups.restore(target := installation(tmp_path / "target"), tmp_path / "backup")
+    assert stored(target) == {}
+
+
+def test_a_manifest_cannot_lead_out_of_its_folder(source, tmp_path):
+    manifest = backups.back_up(source, tmp_path / "backup").model_dump(mode="json")
+    manifest["sha256"]["files/../../elsewhere"] = ""
+    (tmp_path / "backup/backup.json").write_text(json.dumps(manifest))
+
+    with pytest.raises(InvalidInputError, match=r"backup\.json is damaged"):
+        backups.restore(installation(tmp_path / "target"), tmp_path / "backup")
+
+
+def test_neither_a_backup_nor_a_restore_overwrites_other_work(source, tmp_path):
+    with pytest.raises(InvalidInputError, match="holds other files"):
+        backups.back_up(source, source.settings.data)
+    backups.back_up(source, tmp_path / "backup")
+    with pytest.raises(ConflictError, match="overwrites nothing"):
+        backups.restore(source, tmp_path / "backup")
