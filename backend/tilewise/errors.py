@@ -1,5 +1,6 @@
 """What can go wrong in ways that a user can mend. Each message names the thing, the cause and the way out."""
 
+import errno
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -70,3 +71,7 @@ def describe_faults(faults: Sequence[Mapping[str, Any]], *, skip: int = 0) -> st
             message = "Control characters are not allowed"
         named.append(f"{place}: {message}" if place else message[:1].upper() + message[1:])
     return "; ".join(named) + "."
+
+
+def is_out_of_space(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

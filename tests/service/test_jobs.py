@@ -1,5 +1,6 @@
 """Rules 1, 2 and 6, step by step: these tests play the workers and the scheduler on a real database."""
 
+import errno
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -21,6 +22,7 @@ from tilewise.projects.schemas import ProjectIn, ScheduleIn
 from tilewise.rounds.tables import Lease
 from tilewise.service import Service
 from tilewise.settings import Settings
+from tilewise_worker.tasks import worker
 from tilewise_worker.tasks.run import Run
 
 SILENCE = 3
@@ -34,7 +36,7 @@ def service(database_url, tmp_path):
     with service.transaction() as db:
         lifecycle.create(db, request=ProjectIn(name="Towns", kind="change"))
     yield service
-    service.database.engine.dispose()
+    service.database.close()
 
 
 def enqueue(db, kind="ingest"):
@@ -194,3 +196,24 @@ def test_a_lease_ends_when_its_time_is_up(service):
     with service.database.reading() as db:
         assert db.scalars(select(Tile.x).join(Lease)).all() == [1]
         assert db.scalar(select(func.count()).select_from(Tile)) == 2
+
+
+def test_the_loop_outwaits_a_full_disk_and_an_ingest_gives_up_with_the_cause(service, monkeypatch):
+    def fill_the_disk(run):
+        raise OSError(errno.ENOSPC, "/a/private/path")
+
+    monkeypatch.setattr(worker, "resolve_name", lambda name: fill_the_disk)
+    monkeypatch.setattr(worker, "REST", timedelta())
+    trigger(service, "by hand")
+    with service.transaction() as db:
+        enqueue(db)
+    working = worker.Worker(service, ["data", "model"])
+    working.drain("data")
+    for _ in range(2 * attempts.MAX_FAILURES):
+        working.perform(claim(service))
+
+    full = "The server's disk is full. Free some space."
+    assert [(job.state, job.error) for job in jobs(service)] == [("queued", full), ("failed", full)]
+    monkeypatch.setattr(worker, "REST", timedelta(minutes=1))
+    working.perform(claim(service))
+    assert claim(service) is None

@@ -11,7 +11,7 @@ import psutil
 import yaml
 
 from tests.support.api import Api
-from tests.support.servers import Redis, free_port
+from tests.support.servers import Redis, free_port, kill_tree
 from tests.support.waiting import eventually
 
 TILEWISE = str(Path(sys.executable).with_name("tilewise"))
@@ -64,6 +64,11 @@ class Deployment:
                 self.commands()[name], env=self.environment_of(name), cwd=self.folder, **streams
             )
 
+    def kill_process(self, name):
+        """And starts it again, as an engine or a service manager would."""
+        kill_tree(self.processes[name])
+        self.start_process(name)
+
     def wait_until_up(self):
         def is_up():
             assert all(process.poll() is None for process in self.processes.values()), self.log
@@ -109,6 +114,9 @@ class Embedded(Deployment):
         children = self.processes["serve"].children
         return eventually(lambda: [child for child in children() if queue in child.cmdline()])[0]
 
+    def workers(self, queue):
+        return [self.worker(queue)]
+
     def kill_worker(self, queue):
         self.worker(queue).kill()
 
@@ -137,12 +145,13 @@ class Team(Deployment):
         finally:
             self.redis.stop()
 
+    def workers(self, queue):
+        return [self.processes[name] for name, command in self.commands().items() if queue in command]
+
     def kill_worker(self, queue):
-        """And starts it again, as the engine would."""
-        name = "worker" if queue == "model" else f"{queue}-worker"
-        self.processes[name].kill()
-        self.processes[name].wait()
-        self.start_process(name)
+        for name, command in self.commands().items():
+            if queue in command:
+                self.kill_process(name)
 
     def _command(self, service):
         here = {"tilewise": TILEWISE, "0.0.0.0": "127.0.0.1", "8000": str(self.port)}
@@ -150,6 +159,19 @@ class Team(Deployment):
             here.get(word, word)
             for word in yaml.safe_load(COMPOSE_FILE.read_text())["services"][service]["command"]
         ]
+
+
+class DoubledTeam(Team):
+    """Two API processes, two schedulers and two model workers."""
+
+    def commands(self):
+        usual = super().commands()
+        del usual["interactive-worker"]
+        return usual | {
+            "api": [*usual["api"], "--processes", "2"],
+            "second-scheduler": usual["scheduler"],
+            "second-worker": [*usual["worker"], "--device", "cpu"],
+        }
 
 
 class ManyHosts(Team):

@@ -8,11 +8,12 @@ import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import boto3
 import httpx
+import psutil
 import psycopg
 import pytest
 
@@ -33,15 +34,31 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self, port, password):
-        self._server = f"postgresql://tilewise:{password}@127.0.0.1:{port}"
+    def __init__(self, folder):
+        # Postgres refuses root, and its own user cannot enter pytest's folders.
+        user = "postgres" if os.geteuid() == 0 else None
+        self._port, password = free_port(), secrets.token_hex(16)
+        self._server = f"postgresql://tilewise:{password}@127.0.0.1:{self._port}"
+        self._as_owner = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
+        if user:
+            shutil.chown(folder, user)
+        Path(folder, "password").write_text(password)
+        cluster = "-D data -U tilewise -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync"
+        subprocess.run(
+            [program("initdb"), *cluster.split(), "--no-instructions"], check=True, **self._as_owner
+        )
 
-    def is_up(self):
-        try:
-            psycopg.connect(f"{self._server}/postgres").close()
-        except psycopg.OperationalError:
-            return False
-        return True
+    def start(self):
+        command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
+        self._process = psutil.Popen(command, stderr=subprocess.DEVNULL, **self._as_owner)
+        eventually(self._is_up)
+
+    def stop(self):
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+    def kill(self):
+        kill_tree(self._process)
 
     def new_database(self):
         name = f"test_{secrets.token_hex(6)}"
@@ -49,38 +66,31 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{self._server}/{name}"
 
+    def _is_up(self):
+        try:
+            psycopg.connect(f"{self._server}/postgres").close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+
+def kill_tree(process):
+    process.suspend()  # so that it starts no more
+    for member in [*process.children(recursive=True), process]:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()
+
 
 @contextmanager
 def postgres_server():
-    # Postgres refuses root, and its own user cannot enter pytest's folders.
-    user = "postgres" if os.geteuid() == 0 else None
-    port, password = free_port(), secrets.token_hex(16)
     with tempfile.TemporaryDirectory(prefix="tilewise-postgres-") as folder:
-        if user:
-            shutil.chown(folder, user)
-        Path(folder, "password").write_text(password)
-        as_owner = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
-        cluster = [
-            "-D",
-            "data",
-            "-U",
-            "tilewise",
-            "-A",
-            "scram-sha-256",
-            "--pwfile",
-            "password",
-            "-E",
-            "UTF8",
-        ]
-        subprocess.run([program("initdb"), *cluster, "--no-locale", "--no-sync"], check=True, **as_owner)
-        command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **as_owner) as process:
-            try:
-                server = Postgres(port, password)
-                eventually(server.is_up)
-                yield server
-            finally:
-                process.send_signal(signal.SIGQUIT)
+        server = Postgres(folder)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
 
 
 class Redis:

@@ -1,6 +1,5 @@
 """From errors to responses. Every failure is {"detail": a sentence}."""
 
-import errno
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -51,7 +50,7 @@ async def _gone(_request: Request, _error: NoResultFound) -> JSONResponse:
 
 
 async def _unexpected(_request: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if errors.is_out_of_space(error):
         return _failure(507, "The server's disk is full. Ask its operator to free some space.")
     return _failure(500, "The server failed unexpectedly. Its log has the cause.")
 

@@ -1,6 +1,7 @@
 """A worker's hold on a job: claiming it, keeping it, and losing it."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, exists, or_, select, update
@@ -41,14 +42,21 @@ def in_queue(queue: Queue) -> ColumnElement[bool]:
 
 def claimable(queue: Queue) -> ColumnElement[bool]:
     # An import waits for the scenes that were added before it, and for earlier imports that it may correct.
-    earlier = aliased(Job)
+    other = aliased(Job)
     earlier_data_job = exists().where(
-        earlier.state.in_(ACTIVE),
-        earlier.project_id == Job.project_id,
-        earlier.kind.in_(["ingest", "import"]),
-        earlier.id < Job.id,
+        other.state.in_(ACTIVE),
+        other.project_id == Job.project_id,
+        other.kind.in_(["ingest", "import"]),
+        other.id < Job.id,
     )
-    return and_(Job.state == "queued", in_queue(queue), or_(Job.kind != "import", ~earlier_data_job))
+    shard = exists().where(other.state.in_(ACTIVE), other.project_id == Job.project_id, other.kind == "scan")
+    return and_(
+        Job.state == "queued",
+        in_queue(queue),
+        or_(Job.not_before.is_(None), Job.not_before <= now()),
+        or_(Job.kind != "import", ~earlier_data_job),
+        or_(Job.kind.not_in(["rank", "sample"]), ~shard),
+    )
 
 
 def claim(db: Session, *, queue: Queue) -> Attempt | None:
@@ -83,9 +91,12 @@ def succeed(job: Job, *, summary: str, **details: Any) -> None:
     finish(job, "succeeded")
 
 
-def fail(db: Session, job: Job, *, error: str, may_pass: bool) -> None:
-    """A failure that may pass is tried again, a few times."""
-    job.failures, job.error = job.failures + 1, error.replace("\0", "")[:2000]
+def fail(
+    db: Session, job: Job, *, error: str, may_pass: bool, counts: bool = True, rest: timedelta = timedelta()
+) -> None:
+    """A failure that may pass is tried again after its rest: a few times, or until it passes."""
+    job.not_before = now() + rest if rest else None
+    job.failures, job.error = job.failures + counts, error.replace("\0", "")[:2000]
     if may_pass and job.failures < MAX_FAILURES:
         requeue(db, job)
     else:

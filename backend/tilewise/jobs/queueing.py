@@ -47,7 +47,7 @@ def retry(db: Session, *, job: Job) -> None:
         other := active_job(db, project_id=job.project_id, kind=job.kind)
     ):
         raise ConflictError(f"Job {other.id} is already doing this work.")
-    job.failures, job.error = 0, None
+    job.failures, job.error, job.not_before = 0, None, None
     requeue(db, job)
 
 

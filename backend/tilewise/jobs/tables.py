@@ -18,10 +18,12 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "suggest": "data",
     "train": "model",
     "rank": "model",
+    "scan": "model",
     "sample": "model",
     "predict": "model",
     "report": "model",
 }
+MOVES_THE_LOOP: tuple[JobKind, ...] = ("train", "rank", "scan", "sample")
 CAN_WAIT: tuple[JobKind, ...] = ("predict", "report")
 """No analyst's next tile depends on these."""
 
@@ -57,6 +59,8 @@ class Job(ProjectRow):
     error: Mapped[str | None]
     result: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # After a failure, until when it rests.
+    not_before: Mapped[datetime | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 JobKind = Literal[
-    "collect", "ingest", "import", "export", "suggest", "train", "rank", "sample", "predict", "report"
+    "collect", "ingest", "import", "export", "suggest", "train", "rank", "scan", "sample", "predict", "report"
 ]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Queue = Literal["data", "model", "interactive"]

@@ -1,6 +1,6 @@
 """Retraining by the clock."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
@@ -40,4 +40,7 @@ def fire_if_due(project: Project) -> None:
 
 
 def next_run(cron: str, timezone: str, *, after: datetime) -> datetime | None:
-    return next(CronSim(cron, after.astimezone(ZoneInfo(timezone))), None)
+    """A time that the clocks skip runs as they jump, and one that they repeat runs the first time."""
+    # In the repeated hour, a time of day that is still to come may be one that has already run.
+    moments = (moment.astimezone(UTC) for moment in CronSim(cron, after.astimezone(ZoneInfo(timezone))))
+    return next((moment for moment in moments if moment > after), None)

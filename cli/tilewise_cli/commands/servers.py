@@ -57,6 +57,7 @@ def worker(
             show_default="data and model",
         ),
     ] = None,
+    device: Annotated[str | None, Option(help="Such as cuda:1.", show_default="TILEWISE_DEVICE")] = None,
     supervised: Annotated[bool, Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Run one worker, which does one job at a time."""
@@ -65,7 +66,9 @@ def worker(
 
     if supervised:
         supervisor.follow_parent(in_background=queue != "interactive")
-    Worker(startup.connect_migrated(), [queue] if queue else ["data", "model"]).serve()
+    service = startup.connect_migrated()
+    service.settings.device = device or service.settings.device
+    Worker(service, [queue] if queue else ["data", "model"]).serve()
 
 
 @app.command(rich_help_panel=PANEL)

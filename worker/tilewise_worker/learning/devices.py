@@ -20,6 +20,8 @@ def choose_device(name: str | None) -> torch.device:
         raise LearningError(f"{name!r} is not a device. Use 'cpu' or 'cuda'.") from error
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise LearningError(f"This worker has no GPU called {name!r}. Check its driver, or use 'cpu'.")
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)  # or pinning memory would also start a context on the first GPU
     return device
 
 

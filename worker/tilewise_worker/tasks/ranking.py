@@ -19,6 +19,8 @@ from tilewise_worker.tasks.scanning import scan_scenes
 
 def rank_pool(run: Run) -> None:
     scanned = scan_scenes(run, Scene.pool_tiles > 0)
+    if scanned is None:
+        return
     run.stage("choosing")
     with run.reading() as (db, project):  # afresh, since analysts have gone on labelling during the scan
         stored = tiles.join([tiles.load(db, scene_id=scene.id) for scene in scanned.scenes])

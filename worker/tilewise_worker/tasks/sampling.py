@@ -15,6 +15,8 @@ from tilewise_worker.tasks.scanning import scan_scenes
 def draw_sample(run: Run) -> None:
     request, held_out = SampleIn.model_validate(run.attempt.arguments), Scene.evaluation_tiles > 0
     scanned = scan_scenes(run, held_out) if request.tiles else None
+    if request.tiles and scanned is None:
+        return
     with run.reading() as (db, project):
         scenes = (
             scanned.scenes

@@ -1,6 +1,5 @@
 """The Celery worker. Woken by a message, it works through the jobs that wait in the database."""
 
-import errno
 import logging
 import os
 import platform
@@ -8,9 +7,11 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from pkgutil import resolve_name
 
 from celery import signals
+from sqlalchemy.exc import OperationalError
 
 from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts, presence
@@ -22,8 +23,12 @@ from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
 from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.tasks.failures import diagnose
 from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
+
+REST = timedelta(seconds=5)
+REPORTS_OF_FAILURE = 20
 
 # By name, so that a worker for data alone never loads torch.
 _WORK: dict[JobKind, str] = {
@@ -34,6 +39,7 @@ _WORK: dict[JobKind, str] = {
     "suggest": "suggesting:suggest_labels",
     "train": "training:train",
     "rank": "ranking:rank_pool",
+    "scan": "scanning:scan_shard",
     "sample": "sampling:draw_sample",
     "predict": "predicting:predict",
     "report": "reporting:report",
@@ -108,16 +114,15 @@ class Worker:
             _fail(run, str(error), may_pass=False)
         except Exception as error:
             log.exception("%s failed.", name)
-            _fail(run, _without_secrets(error), may_pass=True)
+            cause, counts = diagnose(error, attempt.kind)
+            _fail(run, cause, may_pass=True, counts=counts)
 
 
-def _fail(run: Run, cause: str, *, may_pass: bool) -> None:
-    with suppress(SupersededError), run.storing() as (db, _, job):
-        attempts.fail(db, job, error=cause, may_pass=may_pass)
-
-
-def _without_secrets(error: Exception) -> str:
-    """An unexpected error's own text may hold paths, queries or addresses, and analysts can read a job."""
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The server's disk is full. Free some space, then retry."
-    return f"The worker failed unexpectedly ({type(error).__name__}). Its log has the cause."
+def _fail(run: Run, cause: str, *, may_pass: bool, counts: bool = True) -> None:
+    """What failed the job may also keep this from being stored, so it is tried for a while."""
+    for _report in range(REPORTS_OF_FAILURE):
+        with suppress(OperationalError):
+            with suppress(SupersededError), run.storing() as (db, _, job):
+                attempts.fail(db, job, error=cause, may_pass=may_pass, counts=counts, rest=REST)
+            return
+        time.sleep(1)

@@ -15,6 +15,7 @@ export const JOB_KINDS: Record<Job["kind"], string> = {
   export: "Export",
   train: "Train",
   rank: "Choose tiles",
+  scan: "Scan",
   sample: "Sample",
   suggest: "Suggest",
   predict: "Predict",
