@@ -3,6 +3,7 @@
 import httpx
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from sqlalchemy import select
 
 from tests.raster.samples import speckle
@@ -30,7 +31,7 @@ def strip(tmp_path):
 def second_round(deployment, strip):
     """The queue, the scores and the number of shards, after a model has been trained."""
     project = deployment.admin.new_project(tile_size=128, network="small-cnn", strategy="bald", total=0)
-    scene = project.add_scene(*strip)
+    project.add_scene(*strip)
     project.settled()
     for tile in project.every("/tiles")[:8]:
         project.label(tile, "changed" if tile["x"] % 256 else "unchanged")
@@ -44,13 +45,14 @@ def second_round(deployment, strip):
         queue = select(Tile.x, Tile.y).join(QueueEntry).where(Tile.project_id == project.id)
         ranking = db.execute(queue.order_by(QueueEntry.position)).all()
     database.close()
-    scores = project.get(f"/scenes/{scene['id']}/map")["tiles"]["uncertainty"]
+    (scan,) = deployment.settings["data"].glob(f"files/projects/{project.id}/scans/*/*")
+    scores = load_file(scan)["bald"].tolist()
     return ranking, scores, [job["state"] for job in project.jobs("scan")]
 
 
 def test_two_workers_share_a_scan_and_choose_as_one_does(team, postgres, strip, tmp_path):
     ranking, scores, shards = second_round(team, strip)
-    assert (len(ranking), len(set(scores)) > 1, shards) == (20, True, [])
+    assert (len(ranking), len(set(scores)) > 10, shards) == (20, True, [])
 
     with DoubledTeam(tmp_path, postgres) as doubled:
         as_admin = {"Authorization": f"Bearer {doubled.admin.token}"}
