@@ -1,14 +1,13 @@
 import pytest
 
-from tests.learning.drawn import ignore, tank_farm, town
-from tests.learning.quick import object_learner
+from tests.learning.drawn import ignore, town
+from tests.learning.quick import trained_on_discs
 from tilewise_worker.learning.learners import make_learner
 
 
 @pytest.fixture(scope="session")
 def trained_objects():
-    learner, labels = object_learner(steps=70), tank_farm(0, width=256, height=192)
-    return learner, labels, learner.train([labels], parent=None, seed=0, progress=ignore)
+    return trained_on_discs()
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
 """An object learner that trains briefly on small batches."""
 
 from dataclasses import replace
+from functools import cache
 
+from tests.learning.drawn import ignore, tank_farm
 from tilewise_worker.learning.devices import choose_device
 from tilewise_worker.learning.objects.catalogue import find_recipe
 from tilewise_worker.learning.objects.learner import ObjectLearner
@@ -16,3 +18,9 @@ def object_learner(*, steps, classes=1, device=None, network="default"):
     return ObjectLearner(
         replace(recipe, training=training), classes=classes, weights_folder=None, device=choose_device(device)
     )
+
+
+@cache
+def trained_on_discs():
+    learner, labels = object_learner(steps=70), tank_farm(0, width=256, height=192)
+    return learner, labels, learner.train([labels], parent=None, seed=0, progress=ignore)

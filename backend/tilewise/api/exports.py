@@ -2,7 +2,12 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from tilewise.api.access import AsReviewer
-from tilewise.exchange import geojson
+from tilewise.exports import formats
+from tilewise.exports.schemas import ExportIn
+from tilewise.exports.terms import Layer
+from tilewise.jobs.schemas import JobOut
+from tilewise.predictions import orders
+from tilewise.predictions.schemas import PredictIn
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["exports"])
 
@@ -12,9 +17,23 @@ class GeoJsonResponse(StreamingResponse):
 
 
 @router.get("/labels.geojson", response_class=GeoJsonResponse)
-def export_geojson(access: AsReviewer, layer: geojson.Layer | None = None) -> GeoJsonResponse:
+def export_geojson(access: AsReviewer, layer: Layer | None = None) -> GeoJsonResponse:
     """The labels as they stand. By default the layer is `objects` for objects and `tiles` for change."""
     return GeoJsonResponse(
-        geojson.export(access.service.database, project_id=access.project_id, layer=layer),
+        formats.stream_geojson(access.service, project_id=access.project_id, layer=layer),
         headers={"Content-Disposition": f'attachment; filename="project-{access.project_id}-labels.geojson"'},
     )
+
+
+@router.post("/exports", status_code=202)
+def export_labels(access: AsReviewer, request: ExportIn) -> JobOut:
+    """Start a job that writes the labels in any format. Its file is then at `/jobs/{job_id}/file`."""
+    with access.locked() as (db, project):
+        return JobOut.model_validate(formats.request(db, project=project, request=request))
+
+
+@router.post("/predictions", status_code=202)
+def predict_scenes(access: AsReviewer, request: PredictIn) -> JobOut:
+    """Start a job that runs a model over whole scenes. Its zip is then at `/jobs/{job_id}/file`."""
+    with access.locked() as (db, project):
+        return JobOut.model_validate(orders.request(db, project=project, request=request))

@@ -1,14 +1,16 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from sqlalchemy import select
 
-from tilewise.api.access import AsAdmin, AsAnalyst
+from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer, PathId
 from tilewise.api.paging import Paging
 from tilewise.fields import Page
+from tilewise.imagery import uploads
+from tilewise.jobs.schemas import JobOut
 from tilewise.loop import status
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import StatusOut
-from tilewise.models import registry
-from tilewise.models.schemas import ModelOut, RollbackIn
+from tilewise.models import registry, transfer
+from tilewise.models.schemas import ModelImportIn, ModelOut, RollbackIn
 from tilewise.models.tables import Model
 from tilewise.projects.lifecycle import get_owned, request_training
 
@@ -24,6 +26,30 @@ def list_models(access: AsAnalyst, paging: Paging, newest_first: bool = False) -
             ModelOut.model_validate,
             newest_first=newest_first,
         )
+
+
+class ZipResponse(Response):
+    media_type = "application/zip"
+
+
+@router.get("/models/{model_id}/file", response_class=ZipResponse)
+def export_model(access: AsReviewer, model_id: PathId) -> ZipResponse:
+    """A zip of `model.safetensors` and its description, `model.json`."""
+    with access.reading() as (db, project):
+        model = get_owned(db, Model, model_id, project_id=project.id)
+        packed = transfer.export(db, access.service.files, project=project, model=model)
+        name = f"project-{project.id}-model-{model.number}.zip"
+    return ZipResponse(packed, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+
+
+@router.post("/models", status_code=202)
+def import_model(access: AsAdmin, request: ModelImportIn) -> JobOut:
+    """Start a job that scores an exported model here, and makes it live unless it is clearly worse."""
+    with access.reading() as (db, project):
+        sent = uploads.get_uploads(db, project_id=project.id, ids=[request.upload])
+        transfer.read_for(project, *uploads.as_sources(access.service.files, sent))
+    with access.locked() as (db, project):
+        return JobOut.model_validate(transfer.request_import(db, project=project, upload_id=request.upload))
 
 
 @router.post("/trainings", status_code=202)

@@ -1,11 +1,13 @@
 """Predictions and reports, which a worker makes once, when someone first asks for them."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from tilewise.areas import reach
 from tilewise.browsing.schemas import PredictionsOut, Prepared, ReportOut
 from tilewise.errors import ConflictError
 from tilewise.files import FileStore
@@ -64,8 +66,10 @@ def predictions(db: Session, *, scene: Scene) -> Order[PredictionsOut]:
         raise ConflictError("There is no model yet. The first is trained when a round is complete.")
     if scene.state != "ready":
         raise ConflictError(f"{scene.name} has not been ingested.")
-    key = f"{model.folder_key}/predictions/{scene.key}.json"
-    return Order(PredictionsOut, "predict", scene.name, model, key, scene.id)
+    ground = reach.of_scene(db, scene).ground
+    areas = "" if ground is None else hashlib.sha256(ground.wkb).hexdigest()[:16]
+    key = f"{model.folder_key}/predictions/{scene.key}{areas}.json"
+    return Order(PredictionsOut, "preview", scene.name, model, key, scene.id)
 
 
 def report(db: Session, *, model: Model) -> Order[ReportOut]:
@@ -76,5 +80,6 @@ def report(db: Session, *, model: Model) -> Order[ReportOut]:
         raise ConflictError(
             "There are no evaluation labels. Hold out ground, and import or queue its labels."
         )
-    key = f"{model.folder_key}/report-{count}-{checksum}.json"
+    imported = select(func.count(Model.imported_from)).filter_by(project_id=model.project_id)
+    key = f"{model.folder_key}/report-{count}-{checksum}-{db.scalar(imported)}.json"
     return Order(ReportOut, "report", f"model {model.number}", model, key)

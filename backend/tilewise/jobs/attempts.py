@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, exists, or_, select, update
+from sqlalchemy import ColumnElement, and_, exists, or_, select, true, update
 from sqlalchemy.orm import Session, aliased
 
 from tilewise.database import now
 from tilewise.jobs.queueing import finish, requeue
-from tilewise.jobs.tables import ACTIVE, CAN_WAIT, QUEUE_OF, Job
+from tilewise.jobs.tables import ACTIVE, CAN_WAIT, GIVES_WAY, QUEUE_OF, Job
 from tilewise.jobs.terms import JobKind, Queue
 
 MAX_FAILURES = 3
@@ -51,8 +51,9 @@ def claimable(queue: Queue) -> ColumnElement[bool]:
     return and_(Job.state == "queued", in_queue(queue), or_(Job.kind != "import", ~earlier_data_job))
 
 
-def claim(db: Session, *, queue: Queue) -> Attempt | None:
-    oldest = select(Job).where(claimable(queue)).order_by(Job.kind.in_(CAN_WAIT), Job.id).limit(1)
+def claim(db: Session, *, queue: Queue, only_short: bool = False) -> Attempt | None:
+    waiting = select(Job).where(claimable(queue), Job.kind != GIVES_WAY if only_short else true())
+    oldest = waiting.order_by(Job.kind == GIVES_WAY, Job.kind.in_(CAN_WAIT), Job.id).limit(1)
     job = db.scalar(oldest.with_for_update(skip_locked=True, key_share=True))
     if job is None:
         return None

@@ -19,11 +19,15 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "train": "model",
     "rank": "model",
     "sample": "model",
+    "adopt": "model",
+    "preview": "model",
     "predict": "model",
     "report": "model",
 }
-CAN_WAIT: tuple[JobKind, ...] = ("predict", "report")
+CAN_WAIT: tuple[JobKind, ...] = ("preview", "predict", "report")
 """No analyst's next tile depends on these."""
+GIVES_WAY: JobKind = "predict"
+"""It may take hours, so its worker pauses it for any other job."""
 
 _ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
 

@@ -3,7 +3,18 @@
 from typing import Literal
 
 JobKind = Literal[
-    "collect", "ingest", "import", "export", "suggest", "train", "rank", "sample", "predict", "report"
+    "collect",
+    "ingest",
+    "import",
+    "export",
+    "suggest",
+    "train",
+    "rank",
+    "sample",
+    "adopt",
+    "preview",
+    "predict",
+    "report",
 ]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Queue = Literal["data", "model", "interactive"]

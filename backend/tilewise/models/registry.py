@@ -17,6 +17,9 @@ def latest_model(db: Session, *, project_id: int) -> Model | None:
 
 
 def register(db: Session, *, project: Project, model: Model) -> None:
+    """It is numbered here, under the project's lock, since an import and a training may end together."""
+    latest = latest_model(db, project_id=project.id)
+    model.number = latest.number + 1 if latest else 1
     db.add(model)
     if model.promoted and project.held_at_model is None:
         _make_live(db, project, model)

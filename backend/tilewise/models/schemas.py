@@ -12,6 +12,7 @@ class ModelOut(Output):
     job_id: int
     network: str
     seed: int
+    imported_from: str | None = Field(description="The name of its file, if it was trained elsewhere.")
     labels: int = Field(description="How many labelled tiles it learnt from.")
     evaluation_labels: int = Field(description="How many held-out tiles it was scored on.")
     evaluation_positives: int = Field(description="The objects in them, or the changed ones.")
@@ -24,6 +25,10 @@ class ModelOut(Output):
     promoted: bool = Field(description="False if it was clearly worse than the live model.")
     live: bool
     created_at: datetime
+
+
+class ModelImportIn(Input):
+    upload: Id = Field(description="The zip of an exported model.")
 
 
 class RollbackIn(Input):

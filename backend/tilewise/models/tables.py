@@ -32,6 +32,9 @@ class Model(ProjectRow):
     label_ids: Mapped[list[int]] = mapped_column(deferred=True)
     labels: Mapped[int]
     labels_hash: Mapped[str]
+    # For one trained elsewhere: its file's name, and the ground that it had learnt from.
+    imported_from: Mapped[str | None]
+    inherited_ground: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     analyst_minutes: Mapped[float]
     promoted: Mapped[bool]
     live: Mapped[bool] = mapped_column(default=False)

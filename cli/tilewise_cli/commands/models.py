@@ -1,16 +1,20 @@
-"""Training, and which model is live."""
+"""Training, which model is live, and models out and in."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Option, Typer, echo
+from typer import Argument, Option, Typer, echo
 
-from tilewise_cli import credentials
+from tilewise_cli import credentials, saving
+from tilewise_cli.commands import predictions
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
 
 app = Typer()
-models = Typer(help="List models, and roll back to one.", no_args_is_help=True)
+models = Typer(help="List, export and import models, and roll back to one.", no_args_is_help=True)
 app.add_typer(models, name="models")
+app.add_typer(predictions.app)
 
 
 @app.command()
@@ -27,7 +31,7 @@ def train(project: ProjectName, wait: Annotated[bool, Option(help="Wait for the 
 def list_models(project: ProjectName, as_json: AsJson = False) -> None:
     """List the models with their scores."""
     rows = credentials.project(project).models.all()
-    print_rows(rows, "number labels precision recall f1 promoted live", as_json=as_json)
+    print_rows(rows, "number labels precision recall f1 promoted live imported_from", as_json=as_json)
 
 
 @models.command()
@@ -44,3 +48,32 @@ def release(project: ProjectName) -> None:
     client.models.release()
     if model := client.status().model:
         echo(f"Model {model.number} is live.")
+
+
+@models.command()
+def export(
+    project: ProjectName,
+    out: Annotated[Path, Argument(help="A .zip, or a new folder.")],
+    number: Annotated[int | None, Option("--model", show_default="the live one")] = None,
+) -> None:
+    """Save a model as safetensors and a JSON description, for `predict` or another project."""
+    client = credentials.project(project)
+    model = client.models.numbered(number) if number is not None else client.models.live()
+    with saving.archive_for(out) as archive:
+        client.models.export(model.id, archive)
+    echo(f"Model {model.number} is in {out}.")
+
+
+@models.command("import")
+def import_model(
+    project: ProjectName, model: Annotated[Path, Argument(help="What `export` made.", exists=True)]
+) -> None:
+    """Add an exported model. It goes live unless it is clearly worse, and training goes on from it."""
+    from tilewise.models import portable
+
+    client, name = credentials.project(project), model.resolve().name
+    with TemporaryDirectory() as scratch:
+        archive = Path(scratch, "model.zip")
+        archive.write_bytes(portable.read(model, name=name).packed())
+        job = client.models.start_import(client.upload(archive, name=name))
+    echo(client.jobs.result(job)["summary"])

@@ -11,6 +11,8 @@ import { Empty } from "@/shell/Card";
 import { Failure } from "@/shell/Failure";
 import { Loaded } from "@/shell/Loaded";
 import { Shell } from "@/shell/Shell";
+import { AreasPage } from "./areas/AreasPage";
+import { PredictionsPage } from "./exports/PredictionsPage";
 import { AddScenesPage } from "./intake/AddScenesPage";
 import { JobsPage } from "./jobs/JobsPage";
 import { ImportPage } from "./labels/ImportPage";
@@ -27,9 +29,11 @@ const PAGES: { path: string; tab?: string; least: Role; Page: ComponentType<Stan
   { path: "", tab: "Overview", least: "analyst", Page: OverviewPage },
   { path: "/scenes", tab: "Scenes", least: "analyst", Page: ScenesPage },
   { path: "/scenes/add", least: "admin", Page: AddScenesPage },
+  { path: "/areas", tab: "Areas", least: "admin", Page: AreasPage },
   { path: "/labels", tab: "Labels", least: "reviewer", Page: LabelsPage },
   { path: "/labels/import", least: "admin", Page: ImportPage },
   { path: "/models", tab: "Models", least: "analyst", Page: ModelsPage },
+  { path: "/predictions", tab: "Predictions", least: "reviewer", Page: PredictionsPage },
   { path: "/jobs", tab: "Jobs", least: "analyst", Page: JobsPage },
   { path: "/members", tab: "Members", least: "admin", Page: MembersPage },
   { path: "/settings", tab: "Settings", least: "admin", Page: SettingsPage },

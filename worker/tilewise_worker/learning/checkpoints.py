@@ -8,6 +8,8 @@ from torch import Tensor, nn
 
 from tilewise_worker.learning.interface import Checkpoint, LearningError
 
+_DAMAGED = "This model's weights are damaged. Roll back, or train a new one."
+
 
 def to_checkpoint(network: nn.Module, architecture: str, **description: Any) -> Checkpoint:
     # Copies, since safetensors refuses tensors that share memory.
@@ -22,6 +24,18 @@ def tensors_of(checkpoint: Checkpoint, architecture: str) -> dict[str, Tensor]:
     if found != architecture:
         raise LearningError(f"This model is a {found}, but the worker runs {architecture}. Train a new one.")
     try:
-        return load(checkpoint.weights)
+        tensors = load(checkpoint.weights)
     except SafetensorError as error:
-        raise LearningError("This model's weights are damaged. Roll back, or train a new one.") from error
+        raise LearningError(_DAMAGED) from error
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise LearningError(_DAMAGED)
+    return tensors
+
+
+def fill(network: nn.Module, checkpoint: Checkpoint, architecture: str) -> None:
+    try:
+        network.load_state_dict(tensors_of(checkpoint, architecture))
+    except RuntimeError as error:
+        raise LearningError(
+            f"These weights do not fit the layers of {architecture}. Export the model again."
+        ) from error

@@ -1,5 +1,8 @@
 """Arithmetic on windows: (tiles, 4) arrays of x, y, width and height."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +18,30 @@ def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int]
     order = np.lexsort((columns, rows))
     starts = np.flatnonzero(np.diff(columns[order]) | np.diff(rows[order])) + 1
     return {(int(columns[group[0]]), int(rows[group[0]])): group for group in np.split(order, starts)}
+
+
+class WindowIndex:
+    """Finds the windows at a place, in a time that does not grow with their number."""
+
+    def __init__(self, windows: NDArray[np.int64]) -> None:
+        self._windows = windows
+        self._side = int(windows[:, 2:].max(initial=1))
+        self._cell = 4 * self._side
+        self._rows = group_by_cell(windows, self._cell)
+
+    def overlapping(self, x: int, y: int, width: int, height: int) -> Rows:
+        corners = (x - self._side, y - self._side, width + self._side, height + self._side)
+        near = [self._rows[cell] for cell in cells(corners, self._cell) if cell in self._rows]
+        rows = np.sort(np.concatenate([np.zeros(0, np.intp), *near]))
+        return rows[overlapping(self._windows[rows], x, y, width, height)]
+
+
+def cells(window: Window, size: int) -> Iterator[tuple[int, int]]:
+    """The (column, row) of each cell of a grid that a window reaches."""
+    x, y, width, height = window
+    return product(
+        range(x // size, (x + width - 1) // size + 1), range(y // size, (y + height - 1) // size + 1)
+    )
 
 
 def bounds(windows: NDArray[np.int64], *, multiple: int = 1) -> Window:

@@ -115,6 +115,22 @@ class Verdict(Finding):
     true: bool
 
 
+@dataclass(frozen=True)
+class Patch:
+    """What a model makes of some neighbouring tiles."""
+
+    window: tuple[int, int, int, int]
+    """Around those tiles. No two patches of a scene overlap."""
+    probabilities: NDArray[np.float32]
+    """(classes, height, width)."""
+    found: Sequence[tuple[Finding, float]]
+    """Each with a score from 0 to 1. An object is whole, and in only one of the patches that it reaches."""
+
+
+Predictor = Callable[[Scene, NDArray[np.int64], Progress], Iterator[Patch]]
+"""Goes over the given rows of a scene's windows."""
+
+
 class Learner(Protocol):
     def train(
         self, labelled: Sequence[LabelledScene], *, parent: Checkpoint | None, seed: int, progress: Progress
@@ -148,6 +164,9 @@ class Learner(Protocol):
         above: float = 0,
     ) -> Iterator[list[Finding]]:
         """For each scene, what has a margin above this and reaches into the given rows of its windows."""
+
+    def predictor(self, checkpoint: Checkpoint) -> Predictor:
+        """Loads the model, once for any number of scenes."""
 
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

@@ -1,34 +1,65 @@
-"""The predict job: what a model finds in one whole scene."""
+"""The predict job: a model's pass over whole scenes, as files to download."""
 
-import numpy as np
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from tilewise.browsing.schemas import PredictionsOut
-from tilewise.imagery import tiles
+from sqlalchemy import select
+
+from tilewise.areas.tables import Area
+from tilewise.exports.packing import pack
+from tilewise.exports.stems import safe_stem, scene_stems
 from tilewise.imagery.tables import Scene
-from tilewise.labelling.schemas import ProposalOut
+from tilewise.jobs import results
+from tilewise.jobs.attempts import succeed
 from tilewise.models.tables import Model
+from tilewise.models.transfer import classes_of
+from tilewise.predictions import bundle, orders
+from tilewise_worker.learning.progress import split
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
-from tilewise_worker.tasks.masks import outline_of
+from tilewise_worker.tasks.mapping import task_for
 from tilewise_worker.tasks.run import Run
 from tilewise_worker.tasks.scenes import for_learning
 
+ROWS_IN_RESULT = 50
+
 
 def predict(run: Run) -> None:
+    files = run.service.files
     with run.reading() as (db, project):
         model = db.get_one(Model, run.attempt.arguments["model_id"])
-        scene = db.get_one(Scene, run.attempt.arguments["scene_id"])
-        stored = tiles.load(db, scene_id=scene.id)
+        scenes = [db.get_one(Scene, scene_id) for scene_id in run.attempt.arguments["scene_ids"]]
+        areas = db.scalars(select(Area).filter_by(project_id=project.id).order_by(Area.name)).all()
+    predictor = learner_for(run.service, project, model).predictor(checkpoint_of(run.service, model))
+    classes = classes_of(model, project)
 
-    everywhere = (for_learning(run.service.files, scene, stored.windows), np.arange(len(stored.ids)))
-    (findings,) = learner_for(run.service, project, model).find(
-        checkpoint_of(run.service, model), [everywhere], progress=run.stage("predicting")
-    )
-    predictions = PredictionsOut(model_id=model.id, ready=True)
-    for finding in findings:
-        if mask := finding.mask:
-            named = {"class_name": project.classes[mask.class_index], "outline": outline_of(mask)}
-            predictions.objects.append(ProposalOut.model_validate(named))
-        else:
-            predictions.changed_tiles.append(int(stored.ids[finding.tile]))
-    found = "Objects" if project.kind == "objects" else "Changed tiles"
-    run.deliver(predictions, summary=f"{found}: {len(findings):,}.")
+    def tasks() -> Iterator[bundle.Task]:
+        reports = split(run.stage("predicting"), [scene.tile_count - scene.outside_tiles for scene in scenes])
+        stems = scene_stems([scene.name for scene in scenes])
+        for scene, stem, progress in zip(scenes, stems, reports, strict=True):
+            progress(0)
+            with run.reading() as (db, _):  # a snapshot held for hours would burden the database
+                subject = orders.subject_of(db, files, project=project, scene=scene, areas=areas)
+            view = for_learning(files, scene, subject.windows)
+            yield task_for(subject, view, stem=stem, predictor=predictor, classes=classes, progress=progress)
+
+    # Not among the partial files, which are swept away once they are a day old.
+    scratch_root = files.path(results.FOLDER)
+    scratch_root.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=scratch_root) as scratch:
+        outcome = bundle.write(
+            Path(scratch),
+            tasks(),
+            title=f"model {model.number} of {project.name}",
+            kind=project.kind,
+            classes=classes,
+            areas=areas,
+            on_earth=any(scene.raster.georeferenced for scene in scenes),
+        )
+        with run.making_file() as destination:
+            pack(Path(scratch), destination, progress=run.stage("packing"))
+
+    name = f"{safe_stem(project.name)}-predictions-{model.number}.zip"
+    with run.storing() as (_, _, job):
+        table = {"table": outcome.rows[:ROWS_IN_RESULT], "table_rows": len(outcome.rows)}
+        succeed(job, summary=outcome.summary, file=name, **table)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pkgutil import resolve_name
 
 from celery import signals
@@ -14,12 +15,13 @@ from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
-from tilewise.jobs.tables import QUEUE_OF
+from tilewise.jobs.tables import GIVES_WAY, QUEUE_OF
 from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
 from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.tasks.patience import PatientRun
 from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
 
@@ -35,6 +37,8 @@ _WORK: dict[JobKind, str] = {
     "train": "training:train",
     "rank": "ranking:rank_pool",
     "sample": "sampling:draw_sample",
+    "adopt": "adopting:adopt",
+    "preview": "previewing:preview",
     "predict": "predicting:predict",
     "report": "reporting:report",
 }
@@ -70,15 +74,14 @@ class Worker:
         celery.Worker(pool_cls="solo", concurrency=1, queues=list(self._queues), quiet=True, **alone).start()
 
     def drain(self, queue: Queue) -> None:
-        while not self._stopping.is_set():
-            with self._service.database.writing() as db:
-                attempt = attempts.claim(db, queue=queue)
-            if attempt is None:
-                return
+        while attempt := self._claim(queue):
             self.perform(attempt)
 
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
+        if attempt.kind == GIVES_WAY:
+            claim = partial(self._claim, QUEUE_OF[attempt.kind], only_short=True)
+            run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
         try:
             with run.beating():
@@ -94,6 +97,12 @@ class Worker:
         except Exception as error:
             log.exception("%s failed.", name)
             _fail(run, _without_secrets(error), may_pass=True)
+
+    def _claim(self, queue: Queue, *, only_short: bool = False) -> Attempt | None:
+        if self._stopping.is_set():
+            return None
+        with self._service.database.writing() as db:
+            return attempts.claim(db, queue=queue, only_short=only_short)
 
 
 def _fail(run: Run, cause: str, *, may_pass: bool) -> None:

@@ -17,6 +17,8 @@ export const JOB_KINDS: Record<Job["kind"], string> = {
   rank: "Choose tiles",
   sample: "Sample",
   suggest: "Suggest",
+  adopt: "Import a model",
+  preview: "Preview",
   predict: "Predict",
   report: "Examine",
 };

@@ -11,6 +11,7 @@ import { JobSummary } from "../jobs/JobSummary";
 import { useJobs } from "../jobs/useJobs";
 import type { Standing } from "../pages";
 import { ReleaseButton, RollbackDialog, TrainButton } from "./actions";
+import { ImportDialog } from "./ImportDialog";
 import { ModelReport } from "./ModelReport";
 import { interval, useModels } from "./useModels";
 
@@ -24,6 +25,7 @@ export function ModelsPage({ project, status }: Standing) {
   const actions = admin && (
     <>
       {status.model_held && <ReleaseButton project={project} />}
+      <ImportDialog project={project} />
       <TrainButton project={project} />
     </>
   );
@@ -50,7 +52,8 @@ export function ModelsPage({ project, status }: Standing) {
                 ),
                 precision: ({ precision }) => score(precision),
                 recall: ({ recall }) => score(recall),
-                labels: ({ labels }) => labels.toLocaleString(),
+                labels: ({ labels, imported_from }) =>
+                  imported_from ? <span title={imported_from}>Imported</span> : labels.toLocaleString(),
                 "Analyst time": ({ analyst_minutes }) => duration(60 * analyst_minutes),
                 network: ({ network }) => network,
                 trained: ({ created_at }) => moment(created_at),
@@ -60,6 +63,14 @@ export function ModelsPage({ project, status }: Standing) {
                 ((model) => (
                   <>
                     {admin && !model.live && <RollbackDialog project={project} model={model} />}
+                    <Button
+                      {...IN_ROW}
+                      component="a"
+                      href={`/api/v1/projects/${project.id}/models/${model.id}/file`}
+                      download
+                    >
+                      Export
+                    </Button>
                     <Button
                       {...IN_ROW}
                       variant={model.id === shown?.id ? "light" : "subtle"}

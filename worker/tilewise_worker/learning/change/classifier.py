@@ -12,7 +12,7 @@ from torch.nn import functional
 from tilewise_worker.learning import dropout, pretrained
 from tilewise_worker.learning.change.features import PARTS, VERSION, TileFeatures
 from tilewise_worker.learning.change.method import THRESHOLD
-from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
+from tilewise_worker.learning.checkpoints import fill, to_checkpoint
 from tilewise_worker.learning.interface import Checkpoint, Progress
 from tilewise_worker.learning.scans import EMBEDDING_SIZE
 
@@ -76,11 +76,20 @@ class Classifier(nn.Module):
         )
 
 
-def fit(inputs: Tensor, changed: Tensor, training: Training, *, seed: int, progress: Progress) -> Classifier:
+def fit(
+    inputs: Tensor,
+    changed: Tensor,
+    training: Training,
+    *,
+    seed: int,
+    progress: Progress,
+    start: Classifier | None = None,
+) -> Classifier:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        classifier = Classifier()
-        classifier.calibrate(inputs)
+        classifier = (start or Classifier()).train().requires_grad_()
+        if start is None:
+            classifier.calibrate(inputs)
         optimiser = torch.optim.AdamW(
             classifier.parameters(), training.learning_rate, weight_decay=training.weight_decay, fused=True
         )
@@ -104,12 +113,21 @@ class FrozenFeatures:
     def embed(self, inputs: Tensor) -> Tensor:
         return pretrained.project(inputs)
 
-    def fit(self, inputs: Tensor, changed: Tensor, *, seed: int, progress: Progress) -> Checkpoint:
+    def fit(
+        self,
+        inputs: Tensor,
+        changed: Tensor,
+        *,
+        seed: int,
+        progress: Progress,
+        start: Checkpoint | None = None,
+    ) -> Checkpoint:
         training = Training()
-        classifier = fit(inputs, changed, training, seed=seed, progress=progress)
+        begun = self.restore(start) if start else None
+        classifier = fit(inputs, changed, training, seed=seed, progress=progress, start=begun)
         return to_checkpoint(classifier, ARCHITECTURE, training=asdict(training), threshold=THRESHOLD)
 
     def restore(self, checkpoint: Checkpoint) -> Classifier:
         classifier = Classifier()
-        classifier.load_state_dict(tensors_of(checkpoint, ARCHITECTURE))
+        fill(classifier, checkpoint, ARCHITECTURE)
         return classifier.eval().requires_grad_(False)

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.special import logit
+from scipy.special import expit, logit
 from torch import Tensor
 
 from tilewise_worker.learning import dropout
 from tilewise_worker.learning.change.method import Classifier, Method
-from tilewise_worker.learning.change.regions import described
-from tilewise_worker.learning.grid import Rows
+from tilewise_worker.learning.change.regions import REGION, described
+from tilewise_worker.learning.grid import Rows, bounds, group_by_cell
 from tilewise_worker.learning.interface import (
     Checkpoint,
     Finding,
     LabelledScene,
+    Patch,
+    Predictor,
     Progress,
     Scan,
     Scene,
@@ -32,7 +34,10 @@ class ChangeLearner:
     def train(
         self, labelled: Sequence[LabelledScene], *, parent: Checkpoint | None, seed: int, progress: Progress
     ) -> Checkpoint | None:
-        """Starts afresh each time, which costs little and forgets labels that were corrected."""
+        """Starts afresh each time, which costs little and forgets labels that were corrected.
+
+        Only an imported parent is gone on from, since the labels that taught it are not here.
+        """
         asked, changed = _answers(labelled)
         if len(np.unique(changed[asked])) < 2:
             return None
@@ -40,9 +45,9 @@ class ChangeLearner:
         places, batches = zip(*self._labelled_inputs(labelled, reading), strict=True)
         order = np.concatenate(places)
         kept = torch.from_numpy(asked[order])
-        return self._method.fit(
-            torch.cat(batches)[kept], torch.from_numpy(changed[order])[kept], seed=seed, progress=fitting
-        )
+        inputs, answers = torch.cat(batches)[kept], torch.from_numpy(changed[order])[kept]
+        start = parent if parent and parent.description.get("imported") else None
+        return self._method.fit(inputs, answers, seed=seed, progress=fitting, start=start)
 
     def scan(
         self,
@@ -89,6 +94,17 @@ class ChangeLearner:
             pairs = zip(tiles.tolist(), margins.tolist(), strict=True)
             yield [Finding(tile, margin, mask=None) for tile, margin in pairs if margin > above]
 
+    def predictor(self, checkpoint: Checkpoint) -> Predictor:
+        classifier = self._method.restore(checkpoint)
+        threshold = float(logit(checkpoint.description["threshold"]))
+
+        def predict(scene: Scene, tiles: Rows, progress: Progress) -> Iterator[Patch]:
+            logits = self._logits(classifier, scene, tiles, progress)
+            for places in group_by_cell(scene.windows[tiles], REGION).values():
+                yield _patch(scene, tiles[places], logits[places], threshold)
+
+        return predict
+
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> Iterator[list[Verdict]]:
@@ -128,6 +144,17 @@ class ChangeLearner:
             for places, inputs in described(self._method.describer, labels.scene, labels.tiles, report):
                 yield first + places, inputs
             first += len(labels.tiles)
+
+
+def _patch(scene: Scene, tiles: Rows, logits: NDArray[np.float32], threshold: float) -> Patch:
+    left, top, across, down = window = bounds(scene.windows[tiles])
+    probabilities, found = np.zeros((1, down, across), np.float32), []
+    for tile, own, score in zip(tiles.tolist(), logits.tolist(), expit(logits).tolist(), strict=True):
+        x, y, width, height = scene.windows[tile] - (left, top, 0, 0)
+        probabilities[0, y : y + height, x : x + width] = score
+        if own > threshold:
+            found.append((Finding(tile, own - threshold, mask=None), score))
+    return Patch(window, probabilities, found)
 
 
 def _answers(labelled: Sequence[LabelledScene]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

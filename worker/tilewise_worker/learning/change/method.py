@@ -28,6 +28,14 @@ class Method(Protocol):
     def embed(self, inputs: Tensor) -> Tensor:
         """(tiles, EMBEDDING_SIZE), with no training."""
 
-    def fit(self, inputs: Tensor, changed: Tensor, *, seed: int, progress: Progress) -> Checkpoint: ...
+    def fit(
+        self,
+        inputs: Tensor,
+        changed: Tensor,
+        *,
+        seed: int,
+        progress: Progress,
+        start: Checkpoint | None = None,
+    ) -> Checkpoint: ...
 
     def restore(self, checkpoint: Checkpoint) -> Classifier: ...

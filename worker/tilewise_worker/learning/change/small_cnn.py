@@ -12,7 +12,7 @@ from torch.nn import functional
 from tilewise_worker.learning import dropout, pretrained
 from tilewise_worker.learning.change.method import THRESHOLD
 from tilewise_worker.learning.change.rule import GREY
-from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
+from tilewise_worker.learning.checkpoints import fill, to_checkpoint
 from tilewise_worker.learning.grid import bounds
 from tilewise_worker.learning.interface import Checkpoint, Imagery, Progress
 
@@ -87,11 +87,19 @@ class SmallCnn:
     def embed(self, inputs: Tensor) -> Tensor:
         return pretrained.project(inputs.flatten(1))
 
-    def fit(self, inputs: Tensor, changed: Tensor, *, seed: int, progress: Progress) -> Checkpoint:
+    def fit(
+        self,
+        inputs: Tensor,
+        changed: Tensor,
+        *,
+        seed: int,
+        progress: Progress,
+        start: Checkpoint | None = None,
+    ) -> Checkpoint:
         training = Training()
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            network = Network()
+            network = self.restore(start).train().requires_grad_() if start else Network()
             optimiser = torch.optim.SGD(network.parameters(), training.learning_rate, training.momentum)
             for epoch in range(training.epochs):
                 batches = torch.split(torch.randperm(len(inputs)), training.batch)
@@ -107,7 +115,7 @@ class SmallCnn:
 
     def restore(self, checkpoint: Checkpoint) -> Network:
         network = Network()
-        network.load_state_dict(tensors_of(checkpoint, ARCHITECTURE))
+        fill(network, checkpoint, ARCHITECTURE)
         return network.eval().requires_grad_(False)
 
 

@@ -1,12 +1,22 @@
 """The whole objects that reach into some tiles, reading little beyond them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise_worker.learning.grid import Rows, Window, bounds, group_by_cell, overlapping, widened
-from tilewise_worker.learning.interface import Finding, Imagery, Progress, Scene
+from tilewise_worker.learning.grid import (
+    Rows,
+    Window,
+    WindowIndex,
+    bounds,
+    cells,
+    group_by_cell,
+    overlapping,
+    widened,
+)
+from tilewise_worker.learning.interface import Finding, Imagery, ObjectMask, Progress, Scene
 from tilewise_worker.learning.objects.instances import Candidate
 from tilewise_worker.learning.objects.masks import anchor, area, boxes, shared_area, within
 
@@ -16,6 +26,7 @@ CONTEXT = 64
 MOST_CONTEXT = 1024
 RIM = 8
 """An object this near to a window's edge may go on beyond it."""
+_CELL = 128
 
 Detector = Callable[[Imagery, int, int, int, int], list[Candidate]]
 """Finds the candidates in a window: x, y, width and height."""
@@ -23,26 +34,54 @@ Detector = Callable[[Imagery, int, int, int, int], list[Candidate]]
 
 def search(scene: Scene, rows: Rows, detect: Detector, progress: Progress) -> list[Finding]:
     """Every candidate with a pixel in one of the tiles, once, whatever its margin."""
-    found: list[Candidate] = []
-    found_boxes = boxes([])
-    groups = list(_read_together(scene, rows))
+    return [finding for _, found in search_blocks(scene, rows, detect, progress) for finding in found]
+
+
+def search_blocks(
+    scene: Scene, rows: Rows, detect: Detector, progress: Progress, *, context: int = CONTEXT
+) -> Iterator[tuple[Window, list[Finding]]]:
+    """The same, for a few tiles at a time. The last window given to `detect` holds the one around them."""
+    index, earlier = WindowIndex(scene.windows), _Masks()
+    groups = list(_read_together(scene, rows, context))
     for done, group in enumerate(groups):
         progress(done / len(groups))
-        fresh = [
-            candidate
-            for candidate in _whole_candidates(scene.imagery, scene.windows[group], detect)
-            if not _is_among(candidate, found, found_boxes)
-        ]
-        found += fresh
-        found_boxes = np.concatenate([found_boxes, boxes([candidate.mask for candidate in fresh])])
-    return [Finding(_tile_of(each, scene.windows), each.margin, each.mask) for each in found]
+        candidates = _whole_candidates(scene.imagery, scene.windows[group], detect, context)
+        fresh = [each for each in candidates if not earlier.include(each.mask)]
+        earlier.add([each.mask for each in fresh])
+        found = [Finding(_tile_of(each, scene.windows, index), each.margin, each.mask) for each in fresh]
+        yield bounds(scene.windows[group]), found
 
 
-def _read_together(scene: Scene, rows: Rows) -> Iterator[Rows]:
+class _Masks:
+    """By place, so that a large scene's last block costs no more than its first."""
+
+    def __init__(self) -> None:
+        self._by_cell: dict[tuple[int, int], list[ObjectMask]] = defaultdict(list)
+
+    def add(self, masks: Sequence[ObjectMask]) -> None:
+        for mask in masks:
+            for cell in cells(_box(mask), _CELL):
+                self._by_cell[cell].append(mask)
+
+    def include(self, mask: ObjectMask) -> bool:
+        """Two windows that see the same object may outline it a little differently."""
+        return any(
+            other.class_index == mask.class_index
+            and 2 * shared_area(mask, other) > min(area(mask), area(other))
+            for cell in cells(_box(mask), _CELL)
+            for other in self._by_cell.get(cell, ())
+        )
+
+
+def _box(mask: ObjectMask) -> Window:
+    return mask.x, mask.y, mask.pixels.shape[1], mask.pixels.shape[0]
+
+
+def _read_together(scene: Scene, rows: Rows, context: int) -> Iterator[Rows]:
     """The tiles of a block share one window, unless they lie so far apart that it would be more to read."""
 
     def cost(group: Rows) -> int:
-        window = widened(bounds(scene.windows[group]), CONTEXT, scene.imagery.width, scene.imagery.height)
+        window = widened(bounds(scene.windows[group]), context, scene.imagery.width, scene.imagery.height)
         return window[2] * window[3]
 
     for places in group_by_cell(scene.windows[rows], BLOCK).values():
@@ -50,9 +89,11 @@ def _read_together(scene: Scene, rows: Rows) -> Iterator[Rows]:
         yield from [rows[places]] if cost(rows[places]) <= sum(map(cost, alone)) else alone
 
 
-def _whole_candidates(imagery: Imagery, tiles: NDArray[np.int64], detect: Detector) -> list[Candidate]:
+def _whole_candidates(
+    imagery: Imagery, tiles: NDArray[np.int64], detect: Detector, context: int
+) -> list[Candidate]:
     size = imagery.width, imagery.height
-    window, context = widened(bounds(tiles), CONTEXT, *size), CONTEXT
+    window = widened(bounds(tiles), context, *size)
     while True:
         inside = [each for each in detect(imagery, *window) if len(_tiles_reached(each, tiles))]
         sure = boxes([each.mask for each in inside if each.margin > 0]).tolist()
@@ -72,17 +113,9 @@ def _tiles_reached(candidate: Candidate, windows: NDArray[np.int64]) -> list[int
     return [row for row in near if within(candidate.mask, *windows[row]).any()]
 
 
-def _is_among(candidate: Candidate, others: Sequence[Candidate], other_boxes: NDArray[np.int64]) -> bool:
-    """Two windows that see the same object may outline it a little differently."""
-    mask = candidate.mask
-    near = (others[row].mask for row in overlapping(other_boxes, *boxes([mask])[0]))
-    return any(
-        other.class_index == mask.class_index and 2 * shared_area(mask, other) > min(area(mask), area(other))
-        for other in near
-    )
-
-
-def _tile_of(candidate: Candidate, windows: NDArray[np.int64]) -> int:
+def _tile_of(candidate: Candidate, windows: NDArray[np.int64], index: WindowIndex) -> int:
     """The tile that holds its anchor; if that one was left out for lack of data, another that it reaches."""
-    holders = overlapping(windows, *anchor(candidate.mask), 1, 1).tolist()
-    return int((holders or _tiles_reached(candidate, windows))[0])
+    if len(holders := index.overlapping(*anchor(candidate.mask), 1, 1)):
+        return int(holders[0])
+    near = index.overlapping(*_box(candidate.mask))
+    return int(near[_tiles_reached(candidate, windows[near])[0]])

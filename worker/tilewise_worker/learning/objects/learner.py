@@ -17,6 +17,7 @@ from tilewise_worker.learning.interface import (
     Finding,
     LabelledScene,
     LearningError,
+    Predictor,
     Progress,
     Scan,
     Scene,
@@ -113,6 +114,9 @@ class ObjectLearner:
         for (scene, rows), report in zip(places, split(progress, [len(r) for _, r in places]), strict=True):
             yield [finding for finding in search(scene, rows, detect, report) if finding.margin > above]
 
+    def predictor(self, checkpoint: Checkpoint) -> Predictor:
+        return self._model(checkpoint).predict
+
     def judge(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> Iterator[list[Verdict]]:
@@ -139,8 +143,8 @@ class ObjectLearner:
             network.restore(tensors)
         except (KeyError, RuntimeError) as error:
             raise LearningError(
-                f"The layers of {architecture} have changed since this model was trained. "
-                "Install the earlier version again, and the new one under another name."
+                f"These weights do not fit the layers of {architecture}, which may have changed since this "
+                "model was trained. Install the earlier version again, and the new one under another name."
             ) from error
         return network
 

@@ -1,18 +1,20 @@
 """A trained network at work on a scene."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
-from tilewise_worker.learning.grid import round_up
-from tilewise_worker.learning.interface import Imagery
+from tilewise_worker.learning.grid import Rows, round_up
+from tilewise_worker.learning.interface import Imagery, Patch, Progress, Scene
+from tilewise_worker.learning.objects.finding import CONTEXT, search_blocks
 from tilewise_worker.learning.objects.instances import Candidate, Thresholds, separate
-from tilewise_worker.learning.objects.network import SIDE_MULTIPLE, Segmenter, shrunk
+from tilewise_worker.learning.objects.network import BODY, SIDE_MULTIPLE, Segmenter, shrunk
 
 GRID = 16
 """The coarsest stride. Windows start on it, so that an object's outline does not depend on the window."""
@@ -41,7 +43,29 @@ class Model:
         return logits[:, :, top : top + height, left : left + width].cpu().numpy()
 
     def detect(self, imagery: Imagery, x: int, y: int, width: int, height: int) -> list[Candidate]:
-        logits = self.logits(imagery, x, y, width, height)
+        return self._candidates(self.logits(imagery, x, y, width, height), x, y)
+
+    def predict(self, scene: Scene, rows: Rows, progress: Progress) -> Iterator[Patch]:
+        """Probabilities and objects come from the same pass. Each block's rim is read, and thrown away."""
+        last = 0, 0, np.zeros(0, np.float32)
+
+        def detect(imagery: Imagery, x: int, y: int, width: int, height: int) -> list[Candidate]:
+            nonlocal last
+            last = x, y, self.logits(imagery, x, y, width, height)
+            return self._candidates(last[2], x, y)
+
+        peaks = [thresholds.peak for thresholds in self.thresholds]
+        for window, found in search_blocks(scene, rows, detect, progress, context=CONTEXT * self.shrink):
+            (x, y, width, height), (left, top, logits) = window, last
+            bodies = logits[:, BODY, y - top : y - top + height, x - left : x - left + width]
+            scored = [
+                (each, float(expit(each.margin + peaks[each.mask.class_index])))
+                for each in found
+                if each.mask and each.margin > 0
+            ]
+            yield Patch(window, expit(bodies), scored)
+
+    def _candidates(self, logits: NDArray[np.float32], x: int, y: int) -> list[Candidate]:
         return [
             candidate
             for index, thresholds in enumerate(self.thresholds)

@@ -1,0 +1,1 @@
+"""Labels out, in the forms that GIS programs and training code read."""

@@ -1,0 +1,125 @@
+"""Asking for an export, and writing it in any format."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from tilewise.errors import ConflictError, InvalidInputError
+from tilewise.exports import coco, geojson, geopackage, masks, sheets, stac, yolo
+from tilewise.exports.features import Feature, Features
+from tilewise.exports.geotiffs import UNKNOWN
+from tilewise.exports.samples import Sample, split_of
+from tilewise.exports.schemas import ExportIn
+from tilewise.exports.snapshot import FIELDS, Snapshot, take
+from tilewise.exports.terms import SUFFIXES, Format, Layer
+from tilewise.jobs.queueing import enqueue
+from tilewise.jobs.tables import Job
+from tilewise.labelling.labels import check_class
+from tilewise.labelling.tables import Label
+from tilewise.projects.tables import Project
+from tilewise.service import Service
+
+_FOLDERS: dict[Format, Callable[[Snapshot, Path], None]] = {
+    "masks": masks.write_scene_masks,
+    "tile-masks": masks.write_tile_masks,
+    "coco": coco.write,
+    "yolo": yolo.write,
+    "stac": stac.write,
+}
+
+
+def request(db: Session, *, project: Project, request: ExportIn) -> Job:
+    for name in request.classes or []:
+        check_class(project, name)
+    if project.kind == "change" and (request.format in ("coco", "yolo") or request.layer == "objects"):
+        raise InvalidInputError(
+            "A change project has answers for tiles, and no outlines. For training, export tile-masks."
+        )
+    if request.layer and request.format not in ("geojson", "csv"):
+        raise InvalidInputError(f"Only geojson and csv are of one layer. For {request.format}, name none.")
+    if "masks" in request.format and len(project.classes) >= UNKNOWN:
+        raise InvalidInputError(f"A mask holds {UNKNOWN - 1} classes at most. Export coco instead.")
+    if not db.scalar(select(exists().where(Label.project_id == project.id))):
+        raise ConflictError(f"{project.name} has no labels to export yet.")
+    arguments = request.model_dump(mode="json")
+    return enqueue(db, project_id=project.id, kind="export", subject=request.format, arguments=arguments)
+
+
+def stream_geojson(service: Service, *, project_id: int, layer: Layer | None) -> Iterator[bytes]:
+    with service.database.reading() as db:
+        yield from _as_geojson(take(db, service.files, project=db.get_one(Project, project_id)), layer)
+
+
+def write(snapshot: Snapshot, request: ExportIn, folder: Path) -> Path:
+    """Into an empty folder. Returns the one file that it made, or else the folder."""
+    path = folder / f"labels{SUFFIXES.get(request.format, '')}"
+    match request.format:
+        case "geojson":
+            with path.open("wb") as file:
+                file.writelines(_as_geojson(snapshot, request.layer))
+        case "geopackage":
+            _write_geopackage(snapshot, path)
+        case "csv":
+            _write_sheet(snapshot, request.layer or "tiles", path)
+        case _:
+            _FOLDERS[request.format](snapshot, folder)
+            _write_sheet(snapshot, "tiles", folder / "tiles.csv")
+            return folder
+    return path
+
+
+def summarise(snapshot: Snapshot, form: Format) -> str:
+    """What the export holds, and what it had to leave out."""
+    found: Counter[str] = Counter()
+    for scene in snapshot.scenes():
+        found.update(objects=len(scene.objects), unplaced=not scene.raster.georeferenced)
+        for tile, objects in zip(scene.tiles, scene.reaching, strict=True):
+            if tile.properties["answer"] == "skipped":
+                found["skipped"] += 1
+            elif form in _FOLDERS and not snapshot.is_complete(tile):
+                found["incomplete"] += 1
+            elif form == "yolo" and Sample(scene, tile, objects).has_boxes:
+                found["boxed"] += 1
+            else:
+                found.update(["tiles", split_of(tile)])
+    notes = {
+        "objects": "Objects: {:,}.",
+        "skipped": "Skipped tiles, which are not background: {:,}.",
+        "incomplete": "Tiles left out, as their labels do not speak for every class exported: {:,}.",
+        "boxed": "Tiles left out, as they hold an object known only by its box: {:,}.",
+        "unplaced": "Scenes in pixels, as they have no georeferencing: {:,}.",
+    }
+    splits = ", ".join(f"{found[name]:,} {name}" for name in ("train", "val", "unused") if found[name])
+    head = f"Labelled tiles: {found['tiles']:,} ({splits})." if splits else "Labelled tiles: 0."
+    return " ".join([head, *(note.format(found[name]) for name, note in notes.items() if found[name])])
+
+
+def _as_geojson(snapshot: Snapshot, layer: Layer | None) -> Iterator[bytes]:
+    chosen = layer or snapshot.layers[0]
+    parts = (scene.layer(chosen) for scene in snapshot.scenes())
+    return geojson.encode(parts, name=f"{snapshot.project.name} {chosen}", on_earth=snapshot.on_earth)
+
+
+def _write_geopackage(snapshot: Snapshot, path: Path) -> None:
+    layers = {str(name): FIELDS[name] for name in snapshot.layers}
+    with geopackage.create(path, layers, on_earth=snapshot.on_earth) as package:
+        for scene in snapshot.scenes():
+            for name in snapshot.layers:
+                package.add(name, scene.layer(name))
+
+
+def _write_sheet(snapshot: Snapshot, layer: Layer, path: Path) -> None:
+    def rows() -> Iterator[dict[str, Any]]:
+        for scene in snapshot.scenes():
+            items = scene.layer(layer).items
+            centres = [Feature(outline.centroid, properties) for outline, properties in items]
+            for centre, placed in zip(centres, Features(scene.raster, centres).placed(), strict=True):
+                lonlat = placed.outline.coords[0] if scene.raster.georeferenced else (None, None)
+                yield centre.properties | dict(zip(where, (*centre.outline.coords[0], *lonlat), strict=True))
+
+    where = ["centre_x", "centre_y", "longitude", "latitude"]
+    sheets.write(path, [*FIELDS[layer], *where], rows())

@@ -1,0 +1,1 @@
+"""What a model finds in whole scenes, corrected by what analysts have said. Runs no network itself."""
