@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import shapely
 from affine import Affine
+from rasterio.control import GroundControlPoint
 from shapely import LineString, Point, Polygon, box
 
 from tests.raster.samples import gcps, ingest, rpcs, speckle, utm, write
 from tilewise.errors import InvalidInputError
-from tilewise.raster.georeference import to_lonlat
+from tilewise.raster.georeference import WORLD, from_lonlat, to_lonlat
 
 WITH_HOLE = box(10, 10, 70, 50) - box(20, 20, 60, 30)
 
@@ -70,3 +71,37 @@ def test_no_geometries_give_none(tmp_path):
 def test_a_plain_picture_has_no_longitude(tmp_path):
     with pytest.raises(InvalidInputError, match="not georeferenced"):
         to_lonlat([WITH_HOLE], describe(tmp_path, {}))
+
+
+def bent():
+    """Control points that no affine transform fits."""
+    points = [
+        GroundControlPoint(
+            row, column, 10 + 1e-5 * (column + row**2 / 300), 50 - 1e-5 * (row + column**2 / 400)
+        )
+        for row in range(0, 101, 25)
+        for column in range(0, 101, 25)
+    ]
+    return {"crs": "EPSG:4326", "gcps": points}
+
+
+PLACEMENTS = {
+    "rotated": {"crs": "EPSG:32631", "transform": utm()["transform"] @ Affine.rotation(33)},
+    "antimeridian in degrees": degrees(1e-5, 0, 179.9996, 0, -1e-5, 50),
+    "antimeridian in metres": {"crs": "EPSG:32660", "transform": Affine(1, 0, 833_940, 0, -1, 100)},
+    "0 to 360": degrees(1e-5, 0, 350, 0, -1e-5, 50),
+    "control points": bent(),
+    "control points at the antimeridian": gcps(west=179.9996),
+    "rpcs": rpcs(),
+}
+
+
+@pytest.mark.parametrize("placement", PLACEMENTS.values(), ids=PLACEMENTS)
+def test_outlines_come_back_from_longitude_and_latitude_clipped_to_the_scene(tmp_path, placement):
+    scene, drawn = describe(tmp_path, placement), WITH_HOLE.segmentize(1)
+    back, everything, far = from_lonlat([*to_lonlat([drawn], scene), WORLD, box(-60, 5, -59, 6)], scene)
+
+    assert (len(back.geoms), len(back.geoms[0].interiors)) == (1, 1)
+    assert back.symmetric_difference(drawn).area < 0.01
+    assert everything.area == pytest.approx(80 * 60)
+    assert far.is_empty

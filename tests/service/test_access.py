@@ -17,6 +17,7 @@ ANALYSTS = {
 }
 REVIEWERS = {
     *("list_labels", "export_geojson", "list_gallery", "download_job_file"),
+    *("export_labels", "predict_scenes", "export_model"),
     *("get_predictions", "request_predictions", "get_report", "request_report"),
 }
 

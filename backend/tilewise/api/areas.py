@@ -4,9 +4,11 @@ from sqlalchemy import select
 from tilewise.api.access import AsAdmin, AsAnalyst, PathId
 from tilewise.api.paging import Paging
 from tilewise.areas import editing
-from tilewise.areas.schemas import AreaIn, AreaOut
+from tilewise.areas.schemas import AreaIn, AreaOut, AreasFromFile
 from tilewise.areas.tables import Area
+from tilewise.exchange.area_files import areas_in
 from tilewise.fields import Page
+from tilewise.imagery import uploads
 from tilewise.projects.lifecycle import get_owned
 
 router = APIRouter(prefix="/projects/{project_id}/areas", tags=["areas"])
@@ -24,6 +26,17 @@ def add_area(access: AsAdmin, request: AreaIn) -> AreaOut:
     with access.changing() as (db, project):
         drawn = editing.drawn(db, project=project, request=request)
         return AreaOut.model_validate(editing.add(db, project=project, areas=[drawn])[0])
+
+
+@router.post("/imports", status_code=201)
+def import_areas(access: AsAdmin, request: AreasFromFile) -> list[AreaOut]:
+    """Add the polygons of uploaded files. Those of one name make one area."""
+    with access.reading() as (db, project):
+        sent = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
+    sources = uploads.as_sources(access.service.files, sent)
+    found = areas_in(sources, kind=request.kind, name_field=request.name_field, crs=request.crs)
+    with access.changing() as (db, project):
+        return [AreaOut.model_validate(area) for area in editing.add(db, project=project, areas=found)]
 
 
 @router.delete("/{area_id}", status_code=204)

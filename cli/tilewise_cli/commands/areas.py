@@ -24,9 +24,21 @@ def add(
     crs: Annotated[str | None, Option(help="For a file that states none, such as EPSG:32631.")] = None,
 ) -> None:
     """Add a file's polygons as areas. Those of one name make one area."""
+    from tilewise.exchange.ogr import SHAPEFILE_PARTS
+
     client = credentials.project(project)
+    is_shapefile = file.suffix.lower() == ".shp"
+    parts = (
+        [
+            one
+            for one in file.parent.iterdir()
+            if one.stem == file.stem and one.suffix.lower() in SHAPEFILE_PARTS
+        ]
+        if is_shapefile
+        else [file]
+    )
     request = AreasFromFile(
-        uploads=[client.upload(file)],
+        uploads=[client.upload(part) for part in parts],
         kind="exclusion" if exclude else "interest",
         name_field=name_field,
         crs=crs,

@@ -5,7 +5,7 @@ import type { Action } from "../keys/actions";
 import { KeyCap } from "../keys/KeyCap";
 import { classColour } from "../outlines/classColours";
 import type { Predictions, SceneMap } from "../types";
-import { MARKS, PREDICTED, UNCERTAIN } from "./tileMarks";
+import { AREAS, MARKS, OUTSIDE, PREDICTED, UNCERTAIN } from "./tileMarks";
 
 const ANSWERS = { objects: ["outlined", "skipped"], change: ["changed", "unchanged", "skipped"] } as const;
 
@@ -75,6 +75,21 @@ export function LabelLegend({
   );
 }
 
+export function AreaLegend({ map: { areas, tiles } }: { map: SceneMap }) {
+  return (
+    <Stack gap={6}>
+      {areas.map(({ id, name, kind }) => (
+        <Entry key={id} label={kind === "exclusion" ? `${name} (left out)` : name}>
+          <Edge colour={AREAS[kind]} line={kind === "exclusion" ? "dashed" : "solid"} />
+        </Entry>
+      ))}
+      <Entry label="Tiles outside" count={tiles.role.filter((role) => role === "outside").length}>
+        <Box w={16} h={16} flex="none" bdrs={3} bg={OUTSIDE} />
+      </Entry>
+    </Stack>
+  );
+}
+
 export function UncertaintyLegend() {
   return (
     <div>
@@ -114,7 +129,7 @@ export function PredictionLegend({
   );
 }
 
-function Entry({ label, count, children }: { label: string; count: number; children: ReactNode }) {
+function Entry({ label, count, children }: { label: string; count?: number; children: ReactNode }) {
   return (
     <Group gap="xs" wrap="nowrap" data-testid="legend">
       {children}
@@ -122,7 +137,7 @@ function Entry({ label, count, children }: { label: string; count: number; child
         {label}
       </Text>{" "}
       <Text size="sm" c="dimmed">
-        {count.toLocaleString()}
+        {count?.toLocaleString()}
       </Text>
     </Group>
   );

@@ -22,8 +22,9 @@ import { useViewer } from "../map/useViewer";
 import { viewControls } from "../map/ViewControls";
 import type { Viewer } from "../map/Viewer";
 import type { SceneMap } from "../types";
-import { LabelLegend, LayerSwitch, PredictionLegend, UncertaintyLegend } from "./Legend";
+import { AreaLegend, LabelLegend, LayerSwitch, PredictionLegend, UncertaintyLegend } from "./Legend";
 import { indexAt } from "./tileMarks";
+import { useAreaDrawing } from "./useAreaDrawing";
 import { useMapLayers } from "./useMapLayers";
 import { usePredictions } from "./usePredictions";
 
@@ -61,12 +62,15 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
   const { predictions, status } = usePredictions(project.id, scene.id, mayPredict && shows.predictions);
   useMapLayers(viewer, map, { ...shows, predictions, classes: project.classes, opacity: display.opacity });
   useSamePlace(viewer, scene.id);
+  const area = useAreaDrawing(viewer, project, scene.id);
+  const areaActions = project.role === "admin" ? [area.start] : [];
 
   function label(point: Point) {
     const tileId = tiles.id[indexAt(tiles, point)];
     if (tileId) navigate(visitAddress(project.id, { tileIds: [tileId], fromQueue: false }));
   }
   useEffect(() => {
+    if (area.keys) return;
     const listeners = viewer.panes.map(({ map }) =>
       map.on("click", ({ coordinate }) => label(flip(coordinate))),
     );
@@ -107,11 +111,12 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
       project={project}
       place="scenes"
       groups={[
-        { title: "Layers", actions: [...Object.values(layers), ...dates] },
+        { title: "Layers", actions: [...Object.values(layers), ...dates, ...areaActions] },
         { title: "Go to", actions: [open, ...ways], gestures: [["Click", "Label a tile"]] },
         viewing.group,
         { title: "Display", actions: displaying.actions },
       ]}
+      question={area.keys && [...area.keys, ...(area.dialog ? [] : viewing.group.actions)]}
       rail={
         <>
           <Divider mt="auto" color="transparent" />
@@ -129,7 +134,9 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
           />
         </Toned>
       }
-      foot={[...dates, ...ways].map((action) => <ActionButton key={action.label} action={action} />)}
+      foot={(area.keys ?? [...dates, ...areaActions, ...ways]).map((action) => (
+        <ActionButton key={action.label} action={action} />
+      ))}
     >
       <PanelSection title="Scene">
         <Text size="sm" fw={600}>
@@ -137,7 +144,8 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
         </Text>
         <Text size="sm" c="dimmed">
           {counted(tiles.id.length, "tile")}
-          {heldOut > 0 && `, ${heldOut.toLocaleString()} held out for evaluation`}. Click one to label it.
+          {heldOut > 0 && `, ${heldOut.toLocaleString()} held out for evaluation`}.{" "}
+          {area.keys ? "Click the area's corners, then press Enter." : "Click one to label it."}
         </Text>
       </PanelSection>
       <LayerSwitch action={layers.labels} on={shows.labels}>
@@ -153,6 +161,12 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
       <LayerSwitch action={layers.predictions} on={shows.predictions} whyNot="For reviewers and admins.">
         <PredictionLegend project={project} predictions={predictions} status={status} />
       </LayerSwitch>
+      {(map.areas.length > 0 || tiles.role.includes("outside")) && (
+        <PanelSection title="Areas">
+          <AreaLegend map={map} />
+        </PanelSection>
+      )}
+      {area.dialog}
     </Frame>
   );
 }

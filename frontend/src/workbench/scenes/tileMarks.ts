@@ -14,6 +14,8 @@ export const MARKS = {
 };
 export const UNCERTAIN = "#ff7a1a";
 export const PREDICTED = "#ff8ad4";
+export const AREAS = { interest: "#2fd9a3", exclusion: "#ff5c5c" };
+export const OUTSIDE = "#0a0c10";
 
 export interface Layers {
   labels: boolean;
@@ -60,6 +62,7 @@ export function marksLayer(tiles: Tiles, layers: Layers): ImageLayer<ImageCanvas
         if (box.x > width || box.y > height || box.x + box.width < 0 || box.y + box.height < 0) return;
         const answer = layers.labels && tiles.answer[index];
         const uncertainty = layers.uncertainty && (tiles.uncertainty?.[index] ?? 0) / highest;
+        if (tiles.role[index] === "outside") fill(pen, box, OUTSIDE, 0.6);
         if (uncertainty) fill(pen, box, UNCERTAIN, 0.6 * uncertainty);
         if (box.width >= LINED_FROM) frame(pen, box, "rgba(255, 255, 255, 0.2)", 0, 0.5);
         if (answer) markAnswer(pen, box, MARKS[answer], layers.opacity);

@@ -5,7 +5,7 @@ import { classColour } from "../outlines/classColours";
 import { rectangle } from "../outlines/geometry";
 import { objectFeature, overlayLayer, replaceFeatures } from "../outlines/overlay";
 import type { Predictions, SceneMap } from "../types";
-import { boxAt, indexAt, marksLayer, PREDICTED } from "./tileMarks";
+import { AREAS, boxAt, indexAt, marksLayer, PREDICTED } from "./tileMarks";
 
 interface Wanted {
   labels: boolean;
@@ -16,11 +16,19 @@ interface Wanted {
 }
 
 /** Lays the tiles' marks, the objects and the predictions over each pane, and marks the tile under the pointer. */
-export function useMapLayers(viewer: Viewer, { tiles, objects }: SceneMap, wanted: Wanted): void {
+export function useMapLayers(viewer: Viewer, { tiles, objects, areas }: SceneMap, wanted: Wanted): void {
   const { labels, uncertainty, predictions, classes, opacity } = wanted;
   useEffect(() => {
     const predicted = new Set(predictions?.changed_tiles);
     const outlines = () => [
+      ...areas.map(({ outline, kind }) =>
+        objectFeature(outline, {
+          colour: AREAS[kind],
+          opacity: 0,
+          dashed: kind === "exclusion",
+          selected: true,
+        }),
+      ),
       ...(labels ? objects : []).map(({ outline, class_name }) =>
         objectFeature(outline, { colour: classColour(classes, class_name), opacity }),
       ),
@@ -33,7 +41,7 @@ export function useMapLayers(viewer: Viewer, { tiles, objects }: SceneMap, wante
       replaceFeatures(drawn, outlines());
       return [marksLayer(tiles, { labels, uncertainty, predicted, opacity }), drawn];
     });
-  }, [viewer, tiles, objects, labels, uncertainty, predictions, classes, opacity]);
+  }, [viewer, tiles, objects, areas, labels, uncertainty, predictions, classes, opacity]);
 
   useEffect(() => {
     const layers = viewer.panes.map(overlayLayer);
