@@ -15,7 +15,7 @@ MAX_BYTES = 2**28
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 30
 _PADDING = " \t\r\n\u00a0\u200b\ufeff\x1a"
-_GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@\t\r])")
+_GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@\t\r'])")
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's name, and the other headings that it may have."""

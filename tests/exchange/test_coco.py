@@ -52,13 +52,13 @@ def pixels_of(outline, shape):
 
 
 def test_annotations_are_grouped_by_image_and_empty_images_kept(read):
-    content = document(iscrowd=1, image_id="1")
+    content = document(image_id="1")
     content["images"].append({"id": "b", "file_name": "hëliport.png"})
     content["categories"].append({"id": 0, "name": "ship"})
     coco = read(json.dumps(content, ensure_ascii=False).encode("utf-8-sig"))
     assert coco.categories == ["airplane", "ship"]
     first, second = coco.images
-    assert [(each.category, each.crowd) for each in first.annotations] == [("airplane", True)]
+    assert [(each.category, each.is_box) for each in first.annotations] == [("airplane", False)]
     assert (first.width, first.height) == (40, 30)
     assert (second.file_name, second.width, second.annotations) == ("hëliport.png", None, [])
     assert only_outline(coco).equals(box(1, 1, 5, 5))
@@ -101,8 +101,7 @@ def test_both_forms_of_run_lengths_agree_with_pycocotools(read, pattern, scale):
 @pytest.mark.parametrize(
     ("segmentation", "cause"),
     [
-        (None, "only a box"),
-        ([], "only a box"),
+        ([[1, 2] * 1_000_000], "limit of 100,000 points"),
         ([[1, 1, 5, 5, 9, 9]], "no area"),
         ([[50, 50, 60, 50, 60, 60]], "no area"),
         ([[1, 1, 5, 1, 5]], "odd count"),
@@ -118,8 +117,16 @@ def test_both_forms_of_run_lengths_agree_with_pycocotools(read, pattern, scale):
 )
 def test_a_faulty_annotation_is_named_only_when_it_is_used(read, segmentation, cause):
     coco = read(document(segmentation, bbox=[1, 1, 4, 4]))
-    with pytest.raises(InvalidInputError, match=rf"^Annotation 7 of labels\.json \(on a\.jpg\).*{cause}"):
+    assert coco.images[0].annotations[0].name == "Annotation 7 of labels.json (on a.jpg)"
+    with pytest.raises(InvalidInputError, match=cause):
         only_outline(coco)
+
+
+@pytest.mark.parametrize("segmentation", [None, [], [[]]])
+def test_an_annotation_with_no_segmentation_is_its_box(read, segmentation):
+    (annotation,) = read(document(segmentation, bbox=[1, 2, 4, 5])).images[0].annotations
+    assert annotation.is_box
+    assert annotation.outline().equals(box(1, 2, 5, 7))
 
 
 def test_run_lengths_cost_by_the_object_and_not_by_the_image(read):
@@ -137,8 +144,8 @@ def test_run_lengths_cost_by_the_object_and_not_by_the_image(read):
     [
         (b"", "not valid JSON"),
         (b'{"images": [\n{"id" 1', "line 2, column 7"),
-        (b"\x89PNG\r\n", "not JSON in UTF-8"),
-        (b"[" * 100_000, "not JSON"),
+        (b"\x89PNG\r\n", "not text in UTF-8"),
+        (b"[" * 100_000, "nested too deeply"),
         ([{"image_id": 1, "score": 0.9}], "not COCO"),
         ({"type": "FeatureCollection", "features": []}, "images: field required"),
         (document() | {"images": [{"id": 1}]}, r"images\[0\]\.file_name"),

@@ -10,9 +10,9 @@ from scipy import ndimage
 
 from tests.raster.samples import speckle, write
 from tilewise.errors import InvalidInputError
-from tilewise.exchange.masks import read_change_mask, read_object_mask
+from tilewise.exchange.masks import Mask
 from tilewise.raster.outlines import rasterise
-from tilewise.raster.source import Source
+from tilewise.raster.source import Source, open_raster
 
 NUMBERED = np.zeros((64, 96), dtype=np.uint8)
 NUMBERED[5:27, 9:30] = 1
@@ -35,10 +35,17 @@ def with_palette(indices, *colours):
     return image
 
 
+def read_change_mask(source, *, windows):
+    with open_raster(source) as dataset:
+        return Mask(source, dataset).changed(windows)
+
+
 def objects(source, classes=1):
     """Each object's class index and its pixels as a set of (row, column)."""
+    with open_raster(source) as dataset:
+        outlines = Mask(source, dataset).objects(classes=classes)
     found = []
-    for index, outline in read_object_mask(source, classes=classes):
+    for index, outline in outlines:
         assert outline.is_valid
         x, y, pixels = rasterise(outline)
         found.append((index, {(row + y, column + x) for row, column in np.argwhere(pixels)}))
@@ -70,7 +77,7 @@ FORMS = {
     "smoothed": lambda folder: save(folder, Image.fromarray(WHITE).filter(ImageFilter.GaussianBlur(0.5))),
     "float with NaN": lambda folder: write(folder, np.where(MARKED, 1.0, np.nan)[None]),
     "nodata around": lambda folder: write(folder, np.where(MARKED, 1, 255).astype("uint8")[None], nodata=255),
-    "nodata as the mark": lambda folder: write(folder, WHITE[None], nodata=255),
+    "nodata as background": lambda folder: write(folder, WHITE[None], nodata=0),
 }
 
 

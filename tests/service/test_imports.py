@@ -37,16 +37,34 @@ def coco(folder, *boxes, images=("FIELD.jpg",)):
     return path
 
 
-def imported(project, path):
-    return project.finished(project.import_labels(path, categories={"airplane": "aircraft"})["id"])
+def imported(project, path, **settings):
+    renamed = {"airplane": "aircraft"} if path.name == "truth.json" else {}
+    return project.finished(project.import_labels(path, categories=renamed, **settings)["id"])
+
+
+def states(project):
+    return [tile["state"] for tile in project.every("/tiles")]
+
+
+def objects_in(project):
+    return project.get(f"/tiles/{project.every('/tiles')[0]['id']}")["objects"]
+
+
+def as_boxes(path):
+    document = json.loads(path.read_text())
+    for annotation in document["annotations"]:
+        annotation["bbox"] = [*annotation.pop("segmentation")[0][:2], 20, 10]
+    path.write_text(json.dumps(document))
+    return path
 
 
 def test_an_import_labels_whole_scenes_spends_nothing_and_says_what_it_left(held_out, tmp_path):
     truth = coco(tmp_path, (1, 55, 5), (2, 5, 90), images=["FIELD.jpg", "missing.jpg"])
     result = imported(held_out, truth)["result"]
 
-    assert (result["labels"], result["objects"], result["ignored_categories"]) == (4, 1, {"bridge": 1})
-    assert [problem["name"] for problem in result["problems"]] == ["missing.jpg"]
+    assert (result["labels"], result["objects"]) == (4, 1)
+    assert result["categories"][1] == {"name": "bridge", "count": 1, "class_name": None}
+    assert [problem["names"] for problem in result["problems"]] == [["missing.jpg"]]
     budget = held_out.get("/status")["budget"]
     assert (budget["spent"], budget["evaluation"]) == (0, 4)
 
@@ -128,3 +146,66 @@ def test_a_broken_label_file_fails_its_job_by_name_and_stores_nothing(held_out, 
 
     assert (job["state"], job["attempt"], "broken.json" in job["error"]) == ("failed", 1, True)
     assert held_out.every("/labels") == []
+
+
+def test_a_dry_run_stores_nothing_and_its_uploads_import_as_it_said(held_out, tmp_path):
+    request = {"uploads": [held_out.upload(coco(tmp_path, (1, 5, 5), (2, 70, 70)))]}
+    assert "complete" in held_out.refusal(422, "POST", "/imports", request)
+
+    def result(**more):
+        return held_out.finished(held_out.post("/imports", request | more)["id"])["result"]
+
+    assert [(one["name"], one["class_name"]) for one in result(dry_run=True)["categories"]] == [
+        ("airplane", None),
+        ("bridge", None),
+    ]
+    request |= {"complete": True, "categories": {"airplane": "aircraft"}}
+    promised = result(dry_run=True)
+    assert held_out.every("/labels") == []
+    assert result()["matched"] == promised["matched"]
+    assert (promised["labels"], promised["objects"], len(objects_in(held_out))) == (4, 1, 1)
+
+
+def test_incomplete_labels_add_objects_certify_nothing_and_remove_only_what_they_redraw(held_out, tmp_path):
+    imported(held_out, coco(tmp_path, (1, 5, 5), (1, 70, 70)), complete=False)
+    result = imported(held_out, coco(tmp_path, (1, 6, 5)), complete=False)["result"]
+
+    assert (result["objects"], result["removed"], result["unfinished"]) == (1, 1, 1)
+    assert (states(held_out), len(objects_in(held_out))) == (["unlabelled"] * 4, 2)
+    assert [len(item["objects"]) for item in held_out.every("/gallery")] == [1, 1]
+    assert imported(held_out, coco(tmp_path, (1, 6, 5)), complete=False)["result"]["objects"] == 0
+    assert held_out.label(held_out.every("/tiles")[0], "outlined")["applied"]
+
+
+def test_boxes_evaluate_and_never_replace_an_outline_that_they_do_not_deny(held_out, tmp_path):
+    imported(held_out, coco(tmp_path, (1, 5, 5)), complete=False)
+    imported(held_out, as_boxes(coco(tmp_path, (1, 5, 5))), complete=False)
+    assert [one["is_box"] for one in objects_in(held_out)] == [False]
+
+    imported(held_out, as_boxes(coco(tmp_path, (1, 70, 70))))
+    assert (states(held_out), [one["is_box"] for one in objects_in(held_out)]) == (["labelled"] * 4, [True])
+
+
+def test_a_pool_tile_with_a_box_waits_first_in_the_queue_for_its_outline(admin, tmp_path):
+    project = admin.new_project("objects", tile_size=64, total=0)
+    project.add_scene(raster(tmp_path, "field.tif"))
+    imported(project, as_boxes(coco(tmp_path, (1, 70, 70))))
+    assert states(project) == ["labelled"] * 3 + ["unlabelled"]
+
+    assert project.call("PUT", "/outlining", {"only_boxes": True}) == {"tiles": 1, "budget_left": 0}
+    project.set_budget(4, 4)
+    project.settled()
+    (lease,) = project.lease(2)
+    assert "imported boxes" in lease["reason"]
+    label = project.label(lease["tile"], "outlined", edits=[drawing(72, 72, 80, 78)])
+    (drawn,) = objects_in(project)
+    assert (label["spent"], drawn["id"], drawn["is_box"]) == (True, lease["objects"][0]["id"], False)
+    assert shape({"type": "MultiPolygon", "coordinates": drawn["outline"]}).area == 48
+
+
+def test_incomplete_change_labels_answer_only_the_changed_tiles(admin, tmp_path):
+    project = admin.new_project(tile_size=64, total=0)
+    add_pair(project, tmp_path, "town", role="evaluation")
+    imported(project, tmp_path / "town.png", complete=False)
+
+    assert [label["answer"] for label in project.every("/labels")] == ["changed"] * 2

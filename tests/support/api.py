@@ -101,10 +101,8 @@ class ProjectApi(Api):
         return self.post("/scenes", {"uploads": [self.upload(path) for path in paths], **settings})
 
     def import_labels(self, *paths, **settings):
-        form = "coco" if Path(paths[0]).suffix == ".json" else "masks"
-        return self.post(
-            "/imports", {"format": form, "uploads": [self.upload(path) for path in paths], **settings}
-        )
+        uploads = [self.upload(path) for path in paths]
+        return self.post("/imports", {"uploads": uploads, "complete": True} | settings)
 
     def finished(self, job_id):
         return eventually(

@@ -10,7 +10,7 @@ router = APIRouter(prefix="/projects/{project_id}", tags=["imports"])
 
 @router.post("/imports", status_code=202)
 def import_labels(access: AsAdmin, request: ImportIn) -> JobOut:
-    """Label whole scenes from uploaded files. The job's result says what matched, what did not, and why."""
+    """Import uploaded label files. The job's result says what matched, what did not, and why."""
     with access.changing() as (db, project):
         return JobOut.model_validate(
             imports.request(db, project=project, user_id=access.user_id, request=request)

@@ -8,12 +8,13 @@ from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer
 from tilewise.api.paging import Paging
 from tilewise.fields import Id, Page
 from tilewise.jobs.schemas import JobOut
-from tilewise.labelling import labels, suggestions
-from tilewise.labelling.schemas import LabelIn, LabelOut, SuggestionsIn
+from tilewise.labelling import labels, outlining, suggestions
+from tilewise.labelling.schemas import LabelIn, LabelOut, OutliningIn, OutliningOut, SuggestionsIn
 from tilewise.labelling.tables import Label
 from tilewise.loop import leasing
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import MAX_LEASES, SubmissionOut
+from tilewise.rounds.queue import put_first
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["labelling"])
 
@@ -54,3 +55,17 @@ def suggest_labels(access: AsAdmin, request: SuggestionsIn) -> JobOut:
     """For change: label the queue's next tiles by their grey difference. These labels are machine-made."""
     with access.changing() as (db, project):
         return JobOut.model_validate(suggestions.request(db, project=project, request=request))
+
+
+@router.put("/outlining")
+def queue_outlining(access: AsAdmin, request: OutliningIn) -> OutliningOut:
+    """Put the unlabelled pool tiles that hold imported boxes or objects first in the queue."""
+    with access.changing() as (db, project):
+        return outlining.request(db, project=project, request=request)
+
+
+@router.delete("/outlining", status_code=204)
+def stop_outlining(access: AsAdmin) -> None:
+    """Leave those tiles to the strategy again."""
+    with access.changing() as (db, project):
+        put_first(db, project_id=project.id, tiles=[])

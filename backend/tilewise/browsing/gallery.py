@@ -1,7 +1,7 @@
-"""The labels as they stand, with their pictures."""
+"""The labels as they stand, with their pictures. A tile that has only partial labels shows the latest."""
 
-from sqlalchemy import Select, exists, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, and_, exists, func, or_, select
+from sqlalchemy.orm import Session, aliased
 
 from tilewise.accounts.tables import User
 from tilewise.browsing.schemas import GalleryFilter, GalleryItem
@@ -17,7 +17,10 @@ from tilewise.labelling.tables import Label, SceneObject
 def matching(project_id: int, wanted: GalleryFilter) -> Select[Label]:
     of_label = wanted.model_dump(include={"answer", "source", "user_id", "round_id"}, exclude_none=True)
     of_tile = wanted.model_dump(include={"scene_id", "role"}, exclude_none=True)
-    rows = select(Label).filter_by(project_id=project_id, **of_label).join(Tile, IS_CURRENT)
+    rows = select(Label).filter_by(project_id=project_id, **of_label).join(Tile)
+    later = aliased(Label)
+    latest = select(func.max(later.id)).where(later.tile_id == Tile.id).scalar_subquery()
+    rows = rows.where(or_(IS_CURRENT, and_(Tile.revision == 0, Label.id == latest)))
     rows = rows.where(*(getattr(Tile, name) == value for name, value in of_tile.items()))
     if wanted.class_name:
         in_tile = objects.reaches_into(
@@ -30,7 +33,7 @@ def matching(project_id: int, wanted: GalleryFilter) -> Select[Label]:
 def describe(db: Session, label: Label) -> GalleryItem:
     tile = db.get_one(Tile, label.tile_id)
     scene = db.get_one(Scene, tile.scene_id)
-    drawn = objects.around(db, tile=tile, margin=0) if label.answer == "outlined" else []
+    drawn = objects.around(db, tile=tile, margin=0) if label.answer in ("outlined", "partial") else []
     return GalleryItem(
         id=label.id,
         tile=TileOut.model_validate(tile),

@@ -4,7 +4,7 @@ from tilewise.client.connection import Resource
 from tilewise.imagery.schemas import TileOut
 from tilewise.imagery.terms import TileRole, TileState
 from tilewise.jobs.schemas import JobOut
-from tilewise.labelling.schemas import LabelIn, LabelOut, SuggestionsIn
+from tilewise.labelling.schemas import LabelIn, LabelOut, OutliningIn, OutliningOut, SuggestionsIn
 from tilewise.loop.schemas import LeaseIn, QueueOut, SubmissionOut, TileView
 
 
@@ -34,3 +34,9 @@ class Labels(Resource):
 
     def suggest(self, request: SuggestionsIn) -> JobOut:
         return self._api.ask(JobOut, "POST", "/suggestions", request)
+
+    def queue_outlining(self, request: OutliningIn) -> OutliningOut:
+        return self._api.ask(OutliningOut, "PUT", "/outlining", request)
+
+    def stop_outlining(self) -> None:
+        self._api.tell("DELETE", "/outlining")

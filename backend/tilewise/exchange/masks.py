@@ -1,27 +1,23 @@
 """Reading labels from mask images, strip by strip, so that a mask may be as large as its scene."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
-import shapely
 from affine import Affine
 from numpy.typing import NDArray
 from rasterio import features
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from shapely import MultiPolygon, Polygon
 from shapely.geometry import shape
 
 from tilewise.errors import InvalidInputError, TooLargeError
+from tilewise.exchange.joining import join_touching
+from tilewise.exchange.truth import CHANGED_SHARE
 from tilewise.raster.bands import band_roles
-from tilewise.raster.outlines import polygonal
-from tilewise.raster.source import Source, open_raster, reading_pixels
+from tilewise.raster.source import Source, reading_pixels
 from tilewise.raster.strips import STRIP_HEIGHT
 
-CHANGED_SHARE = 0.1
 MAX_REGIONS = 500_000
 
 _HALF = 127
@@ -32,59 +28,8 @@ _CLEAR = -(2**62)
 _SHIFTS = np.array([[16], [8], [0]])
 
 
-def read_object_mask(source: Source, *, classes: int) -> list[tuple[int, MultiPolygon]]:
-    """The class index and outline of each object: pixels of one value that touch, if only at a corner.
-
-    With several classes, the value 1 marks the first class (index 0), 2 the second, and so on.
-    """
-    with _open_mask(source) as mask:
-        numbers = mask.object_numbers() if classes == 1 else mask.class_numbers(classes)
-        regions: list[Polygon] = []
-        region_numbers: list[int] = []
-        for top, strip in mask.strips(numbers):
-            for region, number in features.shapes(strip, strip > 0, transform=Affine.translation(0, top)):
-                regions.append(shape(region))
-                region_numbers.append(int(number))
-                if len(regions) > MAX_REGIONS:
-                    raise TooLargeError(
-                        f"{source.name} has more than {MAX_REGIONS:,} separate regions. "
-                        "Check that it is a mask and not an image."
-                    )
-    objects = _join_touching(np.array(regions, dtype=object), np.array(region_numbers))
-    return [(number - 1 if classes > 1 else 0, outline) for number, outline in objects]
-
-
-def read_change_mask(source: Source, *, windows: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """For each of the (tiles, 4) windows, whether more than a tenth of its pixels are marked."""
-    x, y, widths, heights = windows.T
-    counts = np.zeros(len(windows), dtype=np.int64)
-    with _open_mask(source) as mask:
-        for top, strip in mask.strips(mask.change_numbers()):
-            sums = np.pad((strip > 0).cumsum(0, dtype=np.int32).cumsum(1, dtype=np.int32), (1, 0))
-            upper, lower = np.clip([y - top, y + heights - top], 0, len(strip))
-            counts += sums[lower, x + widths] - sums[upper, x + widths] - sums[lower, x] + sums[upper, x]
-    return np.asarray(counts / (widths * heights) > CHANGED_SHARE)
-
-
-def _join_touching(
-    regions: NDArray[np.object_], numbers: NDArray[np.int64]
-) -> list[tuple[int, MultiPolygon]]:
-    if not len(regions):
-        return []
-    first, second = shapely.STRtree(regions).query(regions, predicate="intersects")
-    links = coo_array((numbers[first] == numbers[second], (first, second)), shape=(len(regions),) * 2)
-    links.eliminate_zeros()
-    _, owners = connected_components(links, directed=False)
-    order = np.argsort(owners, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
-    # Simplifying by nothing drops the points left on straight edges where strips meet.
-    return [
-        (int(numbers[group[0]]), polygonal(shapely.union_all(regions[group]).simplify(0))) for group in groups
-    ]
-
-
-class _Mask:
-    """A mask's distinct values, and what they mean. The `*_numbers` methods give each one a number, or 0."""
+class Mask:
+    """A mask's distinct values, and what they mean. The `_*_numbers` methods give each one a number, or 0."""
 
     def __init__(self, source: Source, dataset: DatasetReader) -> None:
         self._source = source
@@ -107,23 +52,67 @@ class _Mask:
         self._opaque = np.where(self._values == _CLEAR, 0, self._values)
         channels = self._channels()
         self._is_grey = bool((channels == channels[0]).all())
-        self._levels = self._without_nodata(channels.max(axis=0))
+        levels = channels.max(axis=0)
+        stored = self._opaque if self._roles.palette else levels
+        # A nodata value of 0 is what rasterising tools declare for their background.
+        self._is_nodata = (stored == dataset.nodata) & (stored != 0)
+        self._levels = np.where(self._is_nodata, 0, levels)
         if self._levels.min() < 0:
             raise InvalidInputError(
                 f"{source.name} holds the negative value {self._levels.min()}. "
                 "Declare it as nodata, or set it to 0."
             )
 
-    def object_numbers(self) -> NDArray[np.int64]:
+    def objects(self, *, classes: int) -> list[tuple[int, MultiPolygon]]:
+        """The class index and outline of each object: pixels of one value that touch, if only at a corner.
+
+        With several classes, the value 1 marks the first class (index 0), 2 the second, and so on.
+        """
+        found = self._regions(self._object_numbers() if classes == 1 else self._class_numbers(classes))
+        return [(number - 1 if classes > 1 else 0, outline) for number, outline in found]
+
+    def changed_ground(self) -> list[MultiPolygon]:
+        return [outline for _, outline in self._regions(self._change_numbers().clip(max=1))]
+
+    def unlabelled_ground(self) -> list[MultiPolygon]:
+        return [outline for _, outline in self._regions(self._is_nodata.astype(np.int64))]
+
+    def changed(self, windows: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """For each of the (tiles, 4) windows, whether more than a tenth of its pixels are marked."""
+        x, y, widths, heights = windows.T
+        counts = np.zeros(len(windows), dtype=np.int64)
+        for top, strip in self._strips(self._change_numbers()):
+            sums = np.pad((strip > 0).cumsum(0, dtype=np.int32).cumsum(1, dtype=np.int32), (1, 0))
+            upper, lower = np.clip([y - top, y + heights - top], 0, len(strip))
+            counts += sums[lower, x + widths] - sums[upper, x + widths] - sums[lower, x] + sums[upper, x]
+        return np.asarray(counts / (widths * heights) > CHANGED_SHARE)
+
+    def _regions(self, numbers: NDArray[np.int64]) -> list[tuple[int, MultiPolygon]]:
+        if not numbers.any():
+            return []
+        regions: list[Polygon] = []
+        region_numbers: list[int] = []
+        for top, strip in self._strips(numbers):
+            for region, number in features.shapes(strip, strip > 0, transform=Affine.translation(0, top)):
+                regions.append(shape(region))
+                region_numbers.append(int(number))
+                if len(regions) > MAX_REGIONS:
+                    raise TooLargeError(
+                        f"{self._source.name} has more than {MAX_REGIONS:,} separate regions. "
+                        "Check that it is a mask and not an image."
+                    )
+        return [(region_numbers[first], whole) for first, whole in join_touching(regions, region_numbers)]
+
+    def _object_numbers(self) -> NDArray[np.int64]:
         if self._is_noisy():
             return self._above(self._levels.max() / 2)
         return np.where(self._levels > 0, np.arange(1, len(self._levels) + 1), 0)
 
-    def class_numbers(self, classes: int) -> NDArray[np.int64]:
+    def _class_numbers(self, classes: int) -> NDArray[np.int64]:
         way_out = f"Save it as a one-band PNG or GeoTIFF: 0 for background, 1 to {classes} for the classes."
         if self._is_rgb and not self._is_grey:
             raise InvalidInputError(f"{self._source.name} is in colour, which names no class. {way_out}")
-        numbers = self._opaque if self._roles.palette else self._levels
+        numbers = self._opaque * ~self._is_nodata if self._roles.palette else self._levels
         if numbers.max() > classes:
             raise InvalidInputError(
                 f"{self._source.name} holds the value {numbers.max()}, "
@@ -131,10 +120,10 @@ class _Mask:
             )
         return np.asarray(numbers)
 
-    def change_numbers(self) -> NDArray[np.int64]:
-        return self._above(_HALF) if self._is_grey and self._levels.max() > _HALF else self.object_numbers()
+    def _change_numbers(self) -> NDArray[np.int64]:
+        return self._above(_HALF) if self._is_grey and self._levels.max() > _HALF else self._object_numbers()
 
-    def strips(self, numbers: NDArray[np.int64]) -> Iterator[tuple[int, NDArray[np.int32]]]:
+    def _strips(self, numbers: NDArray[np.int64]) -> Iterator[tuple[int, NDArray[np.int32]]]:
         """The top row of each strip, and its pixels' numbers."""
         for top, values in self._value_strips():
             yield top, numbers.astype(np.int32)[np.searchsorted(self._values, values)]
@@ -164,12 +153,6 @@ class _Mask:
                 return np.asarray(colours)
         return self._opaque >> _SHIFTS & 255 if self._is_rgb else self._opaque[None]
 
-    def _without_nodata(self, levels: NDArray[np.int64]) -> NDArray[np.int64]:
-        is_nodata = levels == self._dataset.nodata
-        # A 0/255 mask often inherits 255 as its nodata value.
-        is_the_mark = self._dataset.nodata in (1, 255) and not levels[~is_nodata].any()
-        return np.where(is_nodata & (not is_the_mark), 0, levels)
-
     def _above(self, threshold: float) -> NDArray[np.int64]:
         doubtful = np.abs(self._levels - threshold) < threshold / 2
         if doubtful.sum() > _FEW_GREYS and np.average(doubtful, weights=self._counts) > _MOST_MIDTONES:
@@ -191,9 +174,3 @@ class _Mask:
             and len(np.unique(self._levels[bright])) > _FEW_GREYS
             and self._counts[self._levels >= _NEARLY_WHITE].sum() > self._counts[bright].sum() / 2
         )
-
-
-@contextmanager
-def _open_mask(source: Source) -> Iterator[_Mask]:
-    with open_raster(source) as dataset:
-        yield _Mask(source, dataset)

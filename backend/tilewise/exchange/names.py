@@ -54,3 +54,9 @@ def is_hidden(name: str) -> bool:
     """What operating systems and editors leave in folders."""
     parts = (part.lower() for part in PureWindowsPath(name).parts if part != "..")
     return any(part.startswith(".") or part in ("__macosx", "thumbs.db", "desktop.ini") for part in parts)
+
+
+def is_imagery(name: str) -> bool:
+    """Data sets keep their scenes in folders with these names, and their masks elsewhere."""
+    folders = (part.lower() for part in PureWindowsPath(name).parts[:-1])
+    return suffix_of(name) in IMAGE_SUFFIXES and not {"images", "before", "after"}.isdisjoint(folders)

@@ -15,7 +15,8 @@ from tilewise.raster.gdal import gdal_environment
 from tilewise.raster.grid import LONLAT, near_longitude
 
 _CODE = re.compile(
-    r"(?:urn:ogc:def:crs:|https?://www\.opengis\.net/def/crs/)?(?:([a-z]+)[:/ ]+(?:[\d.]+[:/])?)?(\d+|crs84h?)",
+    r"(?:urn:ogc:def:crs:|https?://www\.opengis\.net/def/crs/)?"
+    r"(?:([a-z]+)[:/ ]+(?:[\d.]+[:/])?)?(\d+|crs84h?)",
     re.IGNORECASE,
 )
 _NAMES_A_FILE = re.compile(r"(init|file|model|grids)\s*=(?!@null)|parameterfile|proj4_grids", re.IGNORECASE)

@@ -1,103 +1,98 @@
-"""What label files say about whole scenes, whatever their format."""
+"""What label files say about a scene, whatever their format. All of it is in the scene's pixels."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon
+from shapely.geometry.base import BaseGeometry
 
-from tilewise.errors import InvalidInputError
-from tilewise.exchange.coco import CocoImage, read_coco
-from tilewise.exchange.frames import frame_of
-from tilewise.exchange.masks import read_change_mask, read_object_mask
-from tilewise.projects.terms import Kind
-from tilewise.raster.description import SceneDescription
-from tilewise.raster.overlap import Windows
-from tilewise.raster.source import Source, open_raster
+from tilewise.exchange.frames import Target
+from tilewise.exchange.joining import join_touching, joined
+
+CHANGED_SHARE = 0.1
 
 
-@dataclass(frozen=True)
+class Mark(NamedTuple):
+    """An object, or changed ground."""
+
+    class_name: str
+    outline: MultiPolygon
+    is_box: bool = False
+    key: str | None = None
+    """Marks that share one are parts of one object."""
+
+
+class Ground(NamedTuple):
+    """Where a file speaks for some classes."""
+
+    outline: BaseGeometry
+    classes: Collection[str]
+    stated: bool = False
+    """The file itself says that nothing else is there, so this holds even if it is not complete."""
+
+
+@dataclass
 class Truth:
-    classes: list[str]
-    """Those that it is complete for."""
-    objects: Sequence[tuple[str, MultiPolygon]] = ()
-    changed: NDArray[np.bool_] | None = None
-    """For each tile of a pair."""
+    marks: list[Mark] = field(default_factory=list)
+    grounds: list[Ground] = field(default_factory=list)
+    unknown: list[BaseGeometry] = field(default_factory=list)
+    """Where something may be that is not among the marks. It is never background."""
+
+    def asked(self, target: Target, classes: Sequence[str], *, complete: bool) -> NDArray[np.bool_]:
+        """(tiles, classes): where what is not marked is background."""
+        standing = [ground for ground in self.grounds if complete or ground.stated]
+        known = target.areas_under(self.unknown) < 0.5
+        covered = [
+            target.covered_by([one.outline for one in standing if name in one.classes]) for name in classes
+        ]
+        return np.column_stack(covered) & known[:, None]
+
+    def changed(self, target: Target) -> NDArray[np.bool_]:
+        marked = target.areas_under([mark.outline for mark in self.marks])
+        return np.asarray(marked / target.areas > CHANGED_SHARE)
 
 
 @dataclass(frozen=True)
 class Entry:
+    """What a file says of one image."""
+
     name: str
-    """The file name that ties it to a scene."""
-    read: Callable[[SceneDescription, Windows], Truth]
+    """The file name that ties it to a scene, or to a window of one."""
+    format: str
+    read: Callable[[Target], Truth]
+    locate: Callable[[], BaseGeometry | None] = lambda: None
+    """Its ground in longitude and latitude, for when its name is no scene's."""
 
 
-@dataclass(frozen=True)
-class Entries:
-    entries: list[Entry]
-    ignored_categories: Counter[str] = field(default_factory=Counter)
-
-
-def from_masks(sources: Sequence[Source], *, kind: Kind, classes: list[str]) -> Entries:
-    def read(source: Source, scene: SceneDescription, windows: Windows) -> Truth:
-        with open_raster(source) as mask:
-            frame = frame_of(scene, width=mask.width, height=mask.height)
-        if kind == "change":
-            return Truth(classes, changed=read_change_mask(source, windows=frame.windows(windows)))
-        placed = (
-            (classes[i], frame.place(outline))
-            for i, outline in read_object_mask(source, classes=len(classes))
+def combined(truths: Sequence[tuple[Target, Truth]], *, join: bool) -> Truth:
+    """Parts of an object are joined by their key or, with none, where they meet on the edge of a window."""
+    whole = Truth()
+    keyed: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    cut: list[tuple[int, Mark]] = []
+    for origin, (target, truth) in enumerate(truths):
+        whole.grounds += truth.grounds
+        whole.unknown += truth.unknown
+        for mark in truth.marks:
+            if join and target.window and mark.key:
+                keyed[mark.class_name, mark.key].append(mark)
+            elif join and target.window:
+                cut.append((origin, mark))
+            else:
+                whole.marks.append(mark)
+    whole.marks += [own[0]._replace(outline=joined([one.outline for one in own])) for own in keyed.values()]
+    for place, outline in join_touching(
+        [mark.outline for _, mark in cut],
+        [(mark.class_name, mark.is_box) for _, mark in cut],
+        origins=[origin for origin, _ in cut],
+    ):
+        mark = cut[place][1]
+        is_joined_box = mark.is_box and outline.area > mark.outline.area
+        whole.marks.append(
+            mark._replace(outline=MultiPolygon([shapely.envelope(outline)]) if is_joined_box else outline)
         )
-        return Truth(classes, objects=[(name, outline) for name, outline in placed if not outline.is_empty])
-
-    return Entries([Entry(source.name, partial(read, source)) for source in sources])
-
-
-def from_coco(sources: Sequence[Source], *, classes: list[str], renamed: Mapping[str, str]) -> Entries:
-    known = {name.casefold(): name for name in classes} | {
-        old.casefold(): new for old, new in renamed.items()
-    }
-    files = [read_coco(source) for source in sources]
-    categories = list(dict.fromkeys(category for file in files for category in file.categories))
-    present = {category.casefold() for category in categories}
-    if misspelt := [name for name in renamed if name.casefold() not in present]:
-        raise InvalidInputError(
-            f"There is no category {misspelt[0]}. The categories are {', '.join(categories)}."
-        )
-    if present.isdisjoint(known):
-        raise InvalidInputError(
-            f"No category ({', '.join(categories)}) is named as a class ({', '.join(classes)}). "
-            "Say which category is which class."
-        )
-
-    found = Entries([])
-    listings: dict[str, list[tuple[CocoImage, dict[str, str]]]] = defaultdict(list)
-    for file in files:
-        class_of = {name: known[name.casefold()] for name in file.categories if name.casefold() in known}
-        for image in file.images:
-            found.ignored_categories.update(
-                a.category for a in image.annotations if a.category not in class_of
-            )
-            if class_of:
-                listings[image.file_name].append((image, class_of))
-    found.entries.extend(Entry(name, partial(_read_images, listed)) for name, listed in listings.items())
-    return found
-
-
-def _read_images(
-    listed: Sequence[tuple[CocoImage, dict[str, str]]], scene: SceneDescription, _: Windows
-) -> Truth:
-    """All the listings of one image, which several files may share."""
-    objects = []
-    for image, class_of in listed:
-        frame = frame_of(scene, width=image.width, height=image.height)
-        for annotation in image.annotations:
-            if annotation.category in class_of:
-                outline = frame.place(annotation.outline())
-                if outline.is_empty:
-                    raise InvalidInputError(f"{annotation.name} lies outside its scene. Redraw or remove it.")
-                objects.append((class_of[annotation.category], outline))
-    return Truth(sorted({name for _, class_of in listed for name in class_of.values()}), objects)
+    return whole

@@ -24,6 +24,7 @@ from tilewise.raster.source import Source
 
 PIXELS = "pixels"
 """What a user states as the CRS of coordinates in scene pixels."""
+NO_GEOMETRY = "It has no geometry, or one with no area."
 
 _PIXEL_LAYER = "_pixels"
 
@@ -121,7 +122,7 @@ def _layer(
     geometries, unmended = repaired(table.geometries)
     absent = np.flatnonzero(shapely.is_missing(geometries) | shapely.is_empty(geometries))
     geometries[absent] = None
-    faults = dict.fromkeys(absent.tolist(), "It has no geometry, or one with no area.") | unmended | faults
+    faults = dict.fromkeys(absent.tolist(), NO_GEOMETRY) | unmended | faults
     name = table.name or PureWindowsPath(file).stem
     layer = Layer(file, name, "unstated", geometries, table.properties, faults, numbers)
     if crs is None:

@@ -6,10 +6,10 @@ from sqlalchemy.orm import Session
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.imagery.tables import Scene, Tile
 from tilewise.labelling.objects import apply_edits
-from tilewise.labelling.precedence import outranks
+from tilewise.labelling.precedence import conflict, source_of
 from tilewise.labelling.schemas import LabelIn
 from tilewise.labelling.tables import Edit, Label
-from tilewise.labelling.terms import Answer, Conflict, LabelSource
+from tilewise.labelling.terms import Answer
 from tilewise.projects.lifecycle import get_owned, request_training
 from tilewise.projects.tables import Project
 from tilewise.projects.terms import Kind, Role
@@ -40,7 +40,7 @@ def submit(db: Session, *, project: Project, user_id: int, role: Role, request: 
         **request.model_dump(include={"answer", "skip_reason", "seconds", "proposals", "based_on"}),
         client_id=request.id,
         user_id=user_id,
-        source=_source(role, user_id, current),
+        source=source_of(role, user_id, current),
         classes=classes,
         edits=_parse_edits(db, tile, request),
     )
@@ -58,8 +58,8 @@ def submit(db: Session, *, project: Project, user_id: int, role: Role, request: 
 def record(db: Session, *, tile: Tile, label: Label, current: Label | None) -> None:
     """Append a label to its tile. The caller holds the project's lock."""
     label.project_id, label.tile_id = tile.project_id, tile.id
-    label.conflict = _conflict(tile, label, current)
-    if label.applied:
+    label.conflict = conflict(tile, label, current)
+    if label.applied and label.answer != "partial":
         label.revision = tile.revision = tile.revision + 1
         tile.state = "skipped" if label.answer == "skipped" else "labelled"
         tile.answered = tile.answered or label.answer != "skipped"
@@ -86,26 +86,6 @@ def check_class(project: Project, name: str) -> None:
         raise InvalidInputError(
             f"This project has no class {name}. Its classes are {', '.join(project.classes)}."
         )
-
-
-def _conflict(tile: Tile, label: Label, current: Label | None) -> Conflict | None:
-    if current is None or not tile.answered:
-        return None  # a tile that was only skipped has no answer to protect
-    if current.source == "machine" and label.source != "machine":
-        return None  # a suggestion yields even to someone who never saw it
-    if label.based_on != tile.revision:
-        return "stale"
-    is_own = (current.source, current.user_id) == (label.source, label.user_id)
-    if label.answer == "skipped" != current.answer and not is_own and label.source != "reviewer":
-        return "outranked"  # one analyst's doubt does not undo another's answer
-    return "outranked" if outranks(current.source, label.source) else None
-
-
-def _source(role: Role, user_id: int, current: Label | None) -> LabelSource:
-    """A reviewer who works through the queue is an analyst; one who corrects someone else's answer is not."""
-    if role == "analyst" or current is None or (current.answer == "skipped" and current.source != "reviewer"):
-        return "analyst"
-    return "analyst" if (current.user_id, current.source) == (user_id, "analyst") else "reviewer"
 
 
 def _spend(db: Session, project: Project, label: Label) -> None:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import shapely
+from numpy.typing import NDArray
 from shapely import MultiPolygon
 from sqlalchemy import ColumnElement, Select, and_, select
 from sqlalchemy.orm import Session
@@ -12,6 +15,7 @@ from tilewise.labelling.precedence import outranks
 from tilewise.labelling.tables import Edit, Label, SceneObject
 from tilewise.labelling.terms import Outcome
 from tilewise.raster.outlines import polygonal
+from tilewise.raster.overlap import Windows, boxes
 
 DUPLICATE_OVERLAP = 0.5
 """Two outlines are of one object when more than this share of the smaller lies in the other."""
@@ -28,9 +32,26 @@ def reaches_into(scene_id: Any, left: Any, top: Any, right: Any, bottom: Any) ->
     return and_(SceneObject.scene_id == scene_id, ~SceneObject.removed, across, down)
 
 
+def reached(drawn: Sequence[Any], windows: Windows) -> NDArray[np.intp]:
+    """(2, pairs): the places of objects, and of the windows that their bounding boxes reach into."""
+    bounds = np.array([(one.left, one.top, one.right, one.bottom) for one in drawn]).reshape(-1, 4)
+    # A little inside, so that an object which ends at a window's edge is not in the next.
+    inner = shapely.box(*(bounds + np.array([1, 1, -1, -1]) * 1e-6).T)
+    return np.asarray(shapely.STRtree(boxes(windows)).query(inner))
+
+
 def overlap(first: MultiPolygon, second: MultiPolygon) -> float:
     """The share of the smaller that lies in the other."""
     return float(first.intersection(second).area / min(first.area, second.area))
+
+
+def duplicates(first: Sequence[MultiPolygon], second: Sequence[MultiPolygon]) -> list[tuple[int, int]]:
+    """The places, one in each list, of outlines that are of one object."""
+    ours, theirs = np.array(first, dtype=object), np.array(second, dtype=object)
+    pairs = shapely.STRtree(theirs).query(ours)
+    ours, theirs = ours[pairs[0]], theirs[pairs[1]]
+    shares = shapely.area(shapely.intersection(ours, theirs)) / np.minimum(*shapely.area([ours, theirs]))
+    return [(one, other) for one, other in pairs.T[shares > DUPLICATE_OVERLAP].tolist()]
 
 
 def around(db: Session, *, tile: Tile, margin: int) -> Sequence[SceneObject]:
@@ -53,18 +74,19 @@ def _apply(db: Session, *, scene_id: int, label: Label, edit: Edit) -> Outcome:
         if existing.revision != edit.based_on or outranks(existing.source, label.source):
             return "conflict"
         existing.class_name = edit.class_name
-        _revise(existing, label=label, outline=edit.outline)
+        _revise(existing, label=label, outline=edit.outline, is_box=edit.is_box)
         return "removed" if edit.outline is None else "changed"
     if edit.based_on != 0 or edit.outline is None:
         return "conflict"
     if duplicate := _find_duplicate(db, scene_id=scene_id, label=label, edit=edit):
         edit.merged_into = duplicate.id
-        if not outranks(duplicate.source, label.source):
+        if not edit.is_box and not outranks(duplicate.source, label.source):
             # Analysts on two sides of a tile's edge may each have drawn only their part.
-            _revise(duplicate, label=label, outline=polygonal(duplicate.outline.union(edit.outline)))
+            whole = edit.outline if duplicate.is_box else polygonal(duplicate.outline.union(edit.outline))
+            _revise(duplicate, label=label, outline=whole, is_box=False)
         return "merged"
     added = SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
-    _revise(added, label=label, outline=edit.outline)
+    _revise(added, label=label, outline=edit.outline, is_box=edit.is_box)
     db.add(added)
     return "added"
 
@@ -80,11 +102,11 @@ def _find_duplicate(db: Session, *, scene_id: int, label: Label, edit: Edit) -> 
     return closest if closest and overlap(outline, closest.outline) > DUPLICATE_OVERLAP else None
 
 
-def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None) -> None:
+def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None, is_box: bool) -> None:
     target.revision += 1
     target.label, target.source, target.removed = label, label.source, outline is None
     if outline is not None:
-        target.outline = outline
+        target.outline, target.is_box = outline, is_box
         target.left, target.top, target.right, target.bottom = outline.bounds
 
 

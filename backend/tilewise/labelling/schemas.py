@@ -21,6 +21,7 @@ class EditIn(Input):
     )
     class_name: Name
     outline: Outline | None = Field(description="Null removes the object.")
+    is_box: bool = Field(default=False, description="The outline is still only a box round the object.")
     origin: Origin = Field(default="drawn", description="`proposal` is one that was accepted unchanged.")
 
 
@@ -55,6 +56,7 @@ class EditOut(Output):
     based_on: int
     class_name: str
     outline: Outline | None
+    is_box: bool
     origin: Origin
     outcome: Outcome
     merged_into: UUID | None
@@ -85,6 +87,7 @@ class ObjectOut(Output):
     revision: int
     class_name: str
     outline: Outline
+    is_box: bool = Field(description="The outline is only a box round the object.")
 
 
 class CurrentLabel(Output):
@@ -133,3 +136,14 @@ class SuggestionsIn(Input):
     share: float = Field(
         default=0.1, ge=0, lt=1, description="Of pixels that differ, for a tile to have changed."
     )
+
+
+class OutliningIn(Input):
+    only_boxes: bool = Field(
+        default=False, description="Leave out tiles that only an incomplete import began."
+    )
+
+
+class OutliningOut(Output):
+    tiles: int = Field(description="Now ahead of the ranking.")
+    budget_left: int = Field(description="Each spends one unit, so no more than this are handed out.")

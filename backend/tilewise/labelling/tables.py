@@ -32,7 +32,7 @@ class Label(ProjectRow):
     # How many the analyst was shown.
     proposals: Mapped[int] = mapped_column(default=0)
     based_on: Mapped[int]
-    # A conflict has no revision.
+    # A conflict has no revision, nor has a partial label.
     revision: Mapped[int | None]
     conflict: Mapped[Conflict | None]
     spent: Mapped[bool] = mapped_column(default=False)
@@ -57,6 +57,7 @@ class Edit(Row):
     class_name: Mapped[str]
     # None asks for removal.
     outline: Mapped[MultiPolygon | None] = mapped_column(StoredOutline)
+    is_box: Mapped[bool] = mapped_column(default=False)
     origin: Mapped[Origin] = mapped_column(default="drawn")
     outcome: Mapped[Outcome]
     merged_into: Mapped[UUID | None]
@@ -66,6 +67,7 @@ class SceneObject(Base):
     """An object as the edits so far leave it. It belongs to its scene, not to a tile."""
 
     __tablename__ = "objects"
+    __table_args__ = (Index("ix_objects_bounds", "scene_id", "top", "bottom", "left", "right"),)
 
     scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"), primary_key=True)
     id: Mapped[UUID] = mapped_column(primary_key=True)

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-Answer = Literal["outlined", "changed", "unchanged", "skipped"]
+Answer = Literal["outlined", "changed", "unchanged", "skipped", "partial"]
+"""`partial` is an import's: it brings objects, and leaves its tile as it was."""
 SkipReason = Literal["unsure", "cloud", "no_data", "misaligned"]
 LabelSource = Literal["machine", "import", "analyst", "reviewer"]  # weakest first
 Conflict = Literal["stale", "outranked"]

@@ -30,14 +30,28 @@ def unleased_entries(project_id: int) -> Select[QueueEntry]:
 
 def replace(db: Session, *, project_id: int, ranking: Sequence[tuple[int, str]]) -> None:
     """Takes tile ids with their reasons, best first. Leases stay: analysts may be looking at them."""
+    db.execute(delete(QueueEntry).filter_by(project_id=project_id).where(QueueEntry.position >= 0))
+    asked_for = set(db.scalars(select(QueueEntry.tile_id).filter_by(project_id=project_id)))
+    _insert(db, project_id, [entry for entry in ranking if entry[0] not in asked_for], start=0)
+    withdraw_unwanted(db, project_id=project_id)
+
+
+def put_first(db: Session, *, project_id: int, tiles: Sequence[tuple[int, str]]) -> None:
+    """Ahead of every ranking, and in place of any tiles that were put there before."""
+    entries = select(QueueEntry.tile_id, QueueEntry.reason).filter_by(project_id=project_id)
+    ranked = db.execute(entries.where(QueueEntry.position >= 0).order_by(QueueEntry.position)).all()
     db.execute(delete(QueueEntry).filter_by(project_id=project_id))
+    _insert(db, project_id, tiles, start=-len(tiles))
+    replace(db, project_id=project_id, ranking=[(tile_id, reason) for tile_id, reason in ranked])
+
+
+def _insert(db: Session, project_id: int, tiles: Sequence[tuple[int, str]], *, start: int) -> None:
     rows = [
         {"project_id": project_id, "position": position, "tile_id": tile_id, "reason": reason}
-        for position, (tile_id, reason) in enumerate(ranking)
+        for position, (tile_id, reason) in enumerate(tiles, start)
     ]
     if rows:
         db.execute(insert(QueueEntry), rows)
-    withdraw_unwanted(db, project_id=project_id)
 
 
 def withdraw(db: Session, *, tile_id: int) -> None:

@@ -32,7 +32,10 @@ class Round(ProjectRow):
 
 
 class QueueEntry(Base):
-    """A place in the project's latest ranking: the batch, then its reserve."""
+    """A place in the project's latest ranking: the batch, then its reserve.
+
+    The tiles that an admin asked for have negative positions, and outlast rankings.
+    """
 
     __tablename__ = "queue_entries"
 

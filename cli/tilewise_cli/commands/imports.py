@@ -1,17 +1,22 @@
 """Labels in."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from typer import Argument, Exit, Option, Typer, echo
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange.schemas import ImportIn
-from tilewise_cli import credentials, folders
+from tilewise.exchange.names import is_hidden, is_imagery
+from tilewise.exchange.schemas import ImportIn, ImportReport
+from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
+from tilewise_cli.output import AsJson, print_json, print_rows
 
-NAMES_SHOWN = 5
+ROWS_SHOWN = 20
+_BESIDE_A_SHAPEFILE = {".shx", ".dbf", ".prj", ".cpg"}
 
 app = Typer()
 
@@ -20,36 +25,117 @@ app = Typer()
 def import_labels(
     project: ProjectName,
     paths: Annotated[
-        list[Path], Argument(help="COCO .json files, or masks or folders of them.", exists=True)
-    ],
+        list[Path] | None, Argument(help="Label files, folders or zip archives.", exists=True)
+    ] = None,
+    complete: Annotated[
+        bool | None,
+        Option(
+            "--complete/--incomplete",
+            help="Whether the files mark everything in their scenes, so that the rest is background.",
+            show_default=False,
+        ),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only report what would be imported.")] = False,
+    checked: Annotated[
+        int | None, Option(metavar="JOB", help="Take the files that this dry run sent.")
+    ] = None,
     only: Annotated[
         Literal["pool", "evaluation"] | None, Option(help="Label only tiles of this role.")
     ] = None,
-    renames: Annotated[
-        list[str] | None, Option("--map", metavar="CATEGORY=CLASS", help="Import a COCO category as a class.")
+    scenes: Annotated[
+        list[str] | None, Option("--scene", help="Label only this scene; may be repeated.")
     ] = None,
+    renames: Annotated[
+        list[str] | None, Option("--map", metavar="CATEGORY=CLASS", help="Import a category as a class.")
+    ] = None,
+    class_property: Annotated[str | None, Option(help="The property with a feature's category.")] = None,
+    crs: Annotated[str | None, Option(help="Of the features, such as EPSG:32631, or `pixels`.")] = None,
+    every_date: Annotated[
+        bool, Option("--every-date", help="Label all the scenes of the same ground.")
+    ] = False,
+    as_boxes: Annotated[bool, Option("--as-boxes", help="The polygons are only boxes.")] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Label whole scenes, matched by file name. What a file does not mark is taken as background."""
-    files = folders.files_of(paths)
-    formats = {"coco" if path.suffix.lower() == ".json" else "masks" for path in files}
-    if len(formats) > 1:
-        raise InvalidInputError("Import COCO files and masks one after the other, not together.")
+    """Import COCO, GeoJSON, GeoPackage, Shapefile, YOLO, Label Studio JSON, masks or a CSV of answers."""
+    if complete is None and not dry_run:
+        raise InvalidInputError(
+            "Say whether the labels are complete. With --complete, what they do not mark trains as "
+            "background; with --incomplete, their tiles stay unlabelled. --dry-run only reports."
+        )
+    if bool(paths) == (checked is not None):
+        raise InvalidInputError("Give label files or, after a dry run, --checked with its job; not both.")
     if faulty := [rename for rename in renames or [] if "=" not in rename]:
         raise InvalidInputError(f"--map {faulty[0]} has no '='. Write it as CATEGORY=CLASS.")
     client = credentials.project(project)
-    body = {
-        "format": formats.pop(),
-        "uploads": [client.upload(path) for path in files],
-        "only": only,
-        "categories": dict(rename.rsplit("=", 1) for rename in renames or []),
-    }
-    result = client.jobs.result(client.imports.start(ImportIn.model_validate(body)))
-    by_cause = defaultdict(list)
-    for problem in result["problems"]:
-        by_cause[problem["cause"]].append(problem["name"])
-    for cause, names in by_cause.items():
-        more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-        echo(f"{', '.join(names[:NAMES_SHOWN])}{more}: {cause}", err=True)
-    echo(result["summary"])
-    if result["problems"]:
+    with TemporaryDirectory() as scratch:
+        sent = [client.upload(file) for file in dict.fromkeys(_files(paths or [], Path(scratch)))]
+    job = client.imports.start(
+        ImportIn(
+            uploads=sent if checked is None else client.imports.report(client.jobs.get(checked)).uploads,
+            complete=complete,
+            dry_run=dry_run,
+            only=only,
+            scenes=scenes or [],
+            categories=dict(rename.rsplit("=", 1) for rename in renames or []),
+            class_property=class_property,
+            crs=crs,
+            every_date=every_date,
+            as_boxes=as_boxes,
+        )
+    )
+    report = client.imports.report(job)
+    if as_json:
+        print_json(report)
+    else:
+        _print(report)
+        if dry_run:
+            stated = " and --complete or --incomplete" if complete is None else ""
+            echo(
+                f"To import without sending the files again, give --checked {job.id} in their place{stated}."
+            )
+    if report.left_out or not report.scenes:
         raise Exit(1)
+
+
+def _files(paths: Sequence[Path], scratch: Path) -> Iterator[Path]:
+    """A folder goes as one archive, which keeps its paths, and a Shapefile with its other parts."""
+    for number, path in enumerate(paths):
+        if path.is_dir():
+            (scratch / str(number)).mkdir()
+            yield _packed(path, scratch / str(number) / f"{path.resolve().name}.zip")
+            continue
+        yield path
+        if path.suffix.lower() == ".shp":
+            beside = (other for other in path.parent.iterdir() if other.stem == path.stem)
+            yield from (other for other in beside if other.suffix.lower() in _BESIDE_A_SHAPEFILE)
+
+
+def _packed(folder: Path, archive: Path) -> Path:
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    imagery = set(filter(is_imagery, names))
+    if imagery:
+        echo(f"Files in {folder} that are imagery, and are not sent: {len(imagery):,}.", err=True)
+    with ZipFile(archive, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
+        for name in names:
+            if name not in imagery and not is_hidden(name):
+                packed.write(folder / name, name)
+    return archive
+
+
+def _print(report: ImportReport) -> None:
+    if report.dry_run:
+        echo(f"Read as {', '.join(report.formats)}.\n")
+        if report.matched:
+            rows = [dict(scene) | {"scene": scene.name, "tiles": scene.labels} for scene in report.matched]
+            print_rows(rows[:ROWS_SHOWN], "scene tiles objects boxes", as_json=False)
+            echo(f"and {report.scenes - ROWS_SHOWN:,} more\n" if report.scenes > ROWS_SHOWN else "")
+    if report.categories and (report.dry_run or not all(one.class_name for one in report.categories)):
+        rows = [
+            {"category": one.name, "count": one.count, "class": one.class_name or "(left out)"}
+            for one in report.categories
+        ]
+        print_rows(rows, "category count class", as_json=False)
+        echo()
+    for line in (*report.problems, *report.notes):
+        echo(line, err=True)
+    echo(report.summary)

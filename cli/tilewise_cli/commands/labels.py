@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option, Typer, echo
 
 from tilewise.evaluation.schemas import SampleIn
-from tilewise.labelling.schemas import SuggestionsIn
+from tilewise.labelling.schemas import OutliningIn, SuggestionsIn
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
 
@@ -21,6 +21,22 @@ def queue_evaluation(
     """Ask analysts to label held-out tiles. They spend no budget."""
     client = credentials.project(project)
     echo(client.jobs.result(client.evaluation.queue_sample(SampleIn(tiles=tiles, seed=seed)))["summary"])
+
+
+@app.command()
+def queue_outlining(
+    project: ProjectName,
+    only_boxes: Annotated[bool, Option("--only-boxes", help="Only tiles that hold a box.")] = False,
+    stop: Annotated[bool, Option("--stop", help="Leave them to the strategy again.")] = False,
+) -> None:
+    """Put the tiles with imported boxes, or incomplete labels, first in the queue. They spend the budget."""
+    client = credentials.project(project)
+    if stop:
+        client.labels.stop_outlining()
+        echo("The strategy chooses every tile again.")
+        return
+    queued = client.labels.queue_outlining(OutliningIn(only_boxes=only_boxes))
+    echo(f"Tiles put first in the queue: {queued.tiles:,}; budget left: {queued.budget_left:,}.")
 
 
 @app.command()

@@ -128,6 +128,6 @@ def _fill(service: Service, project_id: int, demo: _Demo) -> None:
             with changing(service, project_id) as (db, project):
                 scenes.add(db, project=project, request=scene)
             truths += [upload(truth)] if held_out else []
-    labels = ImportIn(format="coco" if demo.project.kind == "objects" else "masks", uploads=truths)
+    labels = ImportIn(uploads=truths, complete=True)
     with changing(service, project_id) as (db, project):
         imports.request(db, project=project, user_id=None, request=labels)

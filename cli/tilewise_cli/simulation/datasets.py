@@ -8,8 +8,12 @@ import numpy as np
 
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.coco import read_coco
+from tilewise.exchange.formats.coco import coco_entries
+from tilewise.exchange.formats.masks import mask_entries
+from tilewise.exchange.frames import Target
 from tilewise.exchange.names import stem_of
-from tilewise.exchange.truth import Entry, from_coco, from_masks
+from tilewise.exchange.reading import Reading
+from tilewise.exchange.truth import Entry
 from tilewise.projects.terms import Kind
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.source import Source
@@ -23,10 +27,17 @@ from tilewise_worker.tasks.masks import object_mask
 
 @dataclass(frozen=True)
 class Dataset:
-    kind: Kind
-    classes: Sequence[str]
+    reading: Reading
     rasters: Mapping[str, Sequence[Path]]
     truth: Mapping[str, Entry]
+
+    @property
+    def kind(self) -> Kind:
+        return self.reading.kind
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.reading.classes
 
     def load(self, test_scenes: Path, store: SceneStore, progress: Progress) -> tuple[Ground, Ground]:
         """The pool and the test scenes."""
@@ -51,14 +62,21 @@ class Dataset:
         return Ground(list(pool.values())), Ground(list(test.values()))
 
     def _answers(self, name: str, scene: Scene, description: SceneDescription) -> Answers:
+        entry, target = self.truth[name], Target.of(description, scene.windows)
         try:
-            said = self.truth[name].read(description, scene.windows)
+            said = entry.read(target)
+            if said.unknown and not self.reading.problems:
+                raise InvalidInputError("It holds its nodata value, so it is not complete. Unset that value.")
+            if any(mark.is_box for mark in said.marks):
+                raise InvalidInputError("An object has only a box, and no segmentation. Give outlines.")
         except InvalidInputError as error:
-            raise InvalidInputError(f"{self.truth[name].name}: {error}") from error
-        return Answers(
-            np.zeros(len(scene.windows), np.bool_) if said.changed is None else said.changed,
-            [object_mask(self.classes.index(class_name), outline) for class_name, outline in said.objects],
-        )
+            self.reading.leave_out(entry.name, error)
+        if self.reading.problems:
+            raise InvalidInputError(str(self.reading.problems[0]))
+        if self.kind == "change":
+            return Answers(said.changed(target), [])
+        masks = [object_mask(self.classes.index(mark.class_name), mark.outline) for mark in said.marks]
+        return Answers(np.zeros(len(scene.windows), np.bool_), masks)
 
 
 def objects_dataset(images: Path, truth: Path, classes: list[str]) -> Dataset:
@@ -68,15 +86,17 @@ def objects_dataset(images: Path, truth: Path, classes: list[str]) -> Dataset:
         return _with_masks("objects", classes or ["object"], rasters, truth)
     if not truth.is_file():
         raise InvalidInputError(f"{truth} does not exist. Give a COCO file, or a folder of masks.")
-    classes = classes or read_coco(_source(truth)).categories
+    file = read_coco(_source(truth))
+    reading = Reading(
+        kind="objects", classes=classes or file.categories, renamed={name: name for name in classes}
+    )
     entries: dict[str, Entry] = {}
-    for entry in from_coco(
-        [_source(truth)], classes=classes, renamed={name: name for name in classes}
-    ).entries:
+    for entry in coco_entries(file, reading):
         name = stem_of(entry.name)
         if entries.setdefault(name, entry) is not entry and name in rasters:
             raise InvalidInputError(f"{truth} lists two images called {name!r}. Rename or remove one.")
-    return Dataset("objects", classes, rasters, require_all(rasters, entries, truth))
+    reading.check_categories()
+    return Dataset(reading, rasters, require_all(rasters, entries, truth))
 
 
 def change_dataset(before: Path, after: Path, truth: Path) -> Dataset:
@@ -85,10 +105,9 @@ def change_dataset(before: Path, after: Path, truth: Path) -> Dataset:
 
 def _with_masks(kind: Kind, classes: list[str], rasters: Mapping[str, list[Path]], folder: Path) -> Dataset:
     masks = images_in(folder)
-    entries = from_masks([_source(path) for path in masks.values()], kind=kind, classes=classes).entries
-    return Dataset(
-        kind, classes, rasters, require_all(rasters, dict(zip(masks, entries, strict=True)), folder)
-    )
+    reading = Reading(kind=kind, classes=classes, renamed={})
+    entries = mask_entries([_source(path) for path in masks.values()], {}, reading)
+    return Dataset(reading, rasters, require_all(rasters, dict(zip(masks, entries, strict=True)), folder))
 
 
 def _source(path: Path) -> Source:

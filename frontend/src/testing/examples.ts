@@ -50,5 +50,12 @@ export function receiptWith(queue: Queue | null): Receipt {
 
 export function editOf(objectId: string, basedOn = 0): Edit {
   const outline = rectangle({ x: 60, y: 0, width: 10, height: 10 });
-  return { object_id: objectId, based_on: basedOn, class_name: "aircraft", outline, origin: "drawn" };
+  return {
+    object_id: objectId,
+    based_on: basedOn,
+    class_name: "aircraft",
+    outline,
+    is_box: false,
+    origin: "drawn",
+  };
 }

@@ -1,111 +1,145 @@
 """The import job: from label files to labels, scene by scene. One faulty scene fails alone."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
 from sqlalchemy import select
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange import imports, truth
-from tilewise.exchange.names import NameIndex
-from tilewise.exchange.schemas import ImportIn
+from tilewise.exchange import imports
+from tilewise.exchange.archives import unpacked
+from tilewise.exchange.formats.detection import read_entries
+from tilewise.exchange.frames import Target
+from tilewise.exchange.matching import Candidate, Scenes, match
+from tilewise.exchange.names import Window
+from tilewise.exchange.planning import Plan, Planned, plan
+from tilewise.exchange.reading import MOST_LISTED, Reading
+from tilewise.exchange.schemas import ImportIn, ImportReport, SceneCounts
+from tilewise.exchange.truth import Entry, Truth, combined
 from tilewise.imagery import tiles, uploads
 from tilewise.imagery.tables import Scene
 from tilewise.jobs.attempts import succeed
 from tilewise_worker.tasks.run import Run
 
-LABELS_AT_ONCE = 1000
-"""Analysts wait for the project's lock while these are stored."""
-MOST_PROBLEMS_LISTED = 1000
+ROWS_AT_ONCE = 5000
+"""Labels and their edits. Analysts wait for the project's lock while these are stored."""
 
 
 def import_labels(run: Run) -> None:
     request = ImportIn.model_validate(run.attempt.arguments["request"])
     with run.reading() as (db, project):
-        sent = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
-        ingested = db.scalars(
-            select(Scene).filter_by(project_id=project.id).where(Scene.tile_count > 0)
-        ).all()
+        sent = uploads.get_uploads(db, project_id=project.id, ids=list(dict.fromkeys(request.uploads)))
+        ingested = select(Scene).filter_by(project_id=project.id).where(Scene.tile_count > 0)
+        by_name = {scene.name: scene for scene in db.scalars(ingested.where(Scene.role != "archived"))}
+    candidates = {
+        name: Candidate(scene.raster, scene.acquired_at.date() if scene.acquired_at else None)
+        for name, scene in by_name.items()
+    }
+    scenes = Scenes(candidates, chosen=request.scenes, every_date=request.every_date)
+    reading = Reading(kind=project.kind, classes=project.classes, renamed=request.categories)
 
-    progress, sources = run.stage("importing"), uploads.as_sources(run.service.files, sent)
-    if request.format == "coco":
-        found = truth.from_coco(sources, classes=project.classes, renamed=request.categories)
-    else:
-        found = truth.from_masks(sources, kind=project.kind, classes=project.classes)
-    matched, problems = _match(found.entries, {scene.name: scene for scene in ingested})
-
-    counts: Counter[str] = Counter()
-    for done, (scene, entry) in enumerate(matched):
-        progress(done / len(matched))
+    run.stage("reading")
+    matched, withheld = [], Counter[str]()
+    with unpacked(uploads.as_sources(run.service.files, sent)) as files:
+        claims = match(read_entries(files, request, scenes, reading), scenes, reading)
         try:
-            counts += _import_scene(run, scene, entry, only=request.only)
+            reading.check_categories()
         except InvalidInputError as error:
-            problems.insert(0, {"name": entry.name, "cause": str(error)})
-    if not counts["scenes"]:
-        cause = (
-            "{name}: {cause}".format(**problems[0])
-            if problems
-            else f"No {request.only or 'listed'} scene matches."
-        )
+            if not request.dry_run:
+                raise
+            reading.note(str(error))
+        progress = run.stage("checking" if request.dry_run else "importing")
+        for done, (name, own) in enumerate(claims.items()):
+            progress(done / len(claims))
+            if not (planned := _plan(run, by_name[name], own, request, reading)):
+                continue
+            matched.append(SceneCounts(name=name, **planned.counts))
+            withheld += planned.withheld
+            for part in [] if request.dry_run else _parts(planned.labels):
+                with run.storing() as (db, project, _):
+                    user_id = run.attempt.arguments["user_id"]
+                    imports.apply(
+                        db, project=project, scene_id=by_name[name].id, user_id=user_id, planned=part
+                    )
+    if not request.dry_run and not matched:
+        cause = next(iter(reading.problems), f"No {request.only or 'listed'} scene matches.")
         raise InvalidInputError(f"Nothing was imported. {cause}")
 
+    for cause, count in withheld.items():
+        reading.note(f"Objects left out because they lie {cause}: {count:,}.")
     with run.storing() as (_, _, job):
-        succeed(
-            job,
-            summary=_summary(counts, len(problems), found.ignored_categories),
-            **{name: counts[name] for name in ("scenes", "labels", "objects", "kept")},
-            ignored_categories=found.ignored_categories,
-            problems=problems[:MOST_PROBLEMS_LISTED],
+        succeed(job, **_report(request, reading, matched).model_dump())
+
+
+def _plan(
+    run: Run,
+    scene: Scene,
+    entries: Sequence[tuple[Entry, Window | None]],
+    request: ImportIn,
+    reading: Reading,
+) -> Plan | None:
+    with run.reading() as (db, _):
+        stored = tiles.load(db, scene_id=scene.id)
+    if request.only and request.only not in stored.roles:
+        reading.note(f"Scenes with no {request.only} tile are passed over.")
+        return None
+    target = Target.of(scene.raster, stored.windows)
+    truths, failed = [], []
+    for entry, window in entries:
+        part = replace(target, window=window)
+        try:
+            truths.append((part, entry.read(part)))
+        except InvalidInputError as error:
+            reading.leave_out(entry.name, error)
+            failed.append((part, Truth(unknown=[part.ground])))
+    if not truths:
+        return None
+    truth = combined(truths + failed, join=reading.kind == "objects")
+    with run.reading() as (db, project):
+        return plan(
+            db, project=project, scene_id=scene.id, tiles=stored, target=target, truth=truth, request=request
         )
 
 
-def _match(
-    entries: list[truth.Entry], scenes: dict[str, Scene]
-) -> tuple[list[tuple[Scene, truth.Entry]], list[dict[str, str]]]:
-    index, problems = NameIndex(scenes), []
-    claims: dict[str, list[truth.Entry]] = defaultdict(list)
-    for entry in entries:
-        try:
-            name = index.find(entry.name)
-            if name is None:
-                raise InvalidInputError("No ingested scene has this name.")
-            claims[name].append(entry)
-        except InvalidInputError as error:
-            problems.append({"name": entry.name, "cause": str(error)})
-    for name, rivals in claims.items():
-        if len(rivals) > 1:
-            names = " and ".join(entry.name for entry in rivals)
-            problems.insert(0, {"name": names, "cause": f"Each matches the scene {name}. Import only one."})
-    return [(scenes[name], entry) for name, (entry, *rivals) in claims.items() if not rivals], problems
+def _parts(labels: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
+    start = rows = 0
+    for end, label in enumerate(labels, start=1):
+        rows += 3 + len(label.changes)
+        if rows >= ROWS_AT_ONCE or end == len(labels):
+            yield labels[start:end]
+            start, rows = end, 0
 
 
-def _import_scene(run: Run, scene: Scene, entry: truth.Entry, *, only: str | None) -> Counter[str]:
-    with run.reading() as (db, _):
-        stored = tiles.load(db, scene_id=scene.id)
-    rows = np.flatnonzero(stored.roles == only if only else stored.roles != "archived").tolist()
-    if not rows:
-        return Counter()
-    said = entry.read(scene.raster, stored.windows)
-    with run.reading() as (db, _):
-        plan = imports.plan(db, scene_id=scene.id, tiles=stored, rows=rows, truth=said)
-    for start in range(0, len(plan.labels), LABELS_AT_ONCE):
-        with run.storing() as (db, project, _):
-            part = plan.labels[start : start + LABELS_AT_ONCE]
-            imports.apply(db, project=project, user_id=run.attempt.arguments["user_id"], planned=part)
-    added = sum(edit.outcome in ("added", "changed") for label in plan.labels for edit in label.edits)
-    return Counter(scenes=1, labels=len(plan.labels), objects=added, kept=plan.kept)
-
-
-def _summary(counts: Counter[str], problems: int, ignored: Counter[str]) -> str:
+def _report(request: ImportIn, reading: Reading, matched: list[SceneCounts]) -> ImportReport:
+    totals = sum((Counter(scene.model_dump(exclude={"name"})) for scene in matched), Counter[str]())
     facts = {
-        "scenes matched": counts["scenes"],
-        "tiles labelled": counts["labels"],
-        "objects added": counts["objects"] or None,
-        "tiles left as analysts labelled them": counts["kept"] or None,
-        "annotations of other categories ignored": ignored.total() or None,
-        "not imported": problems or None,
+        "scenes matched": len(matched),
+        "tiles labelled": totals["labels"],
+        "objects added": totals["objects"] or None,
+        "boxes among them": totals["boxes"] or None,
+        "objects of earlier imports removed": totals["removed"] or None,
+        "tiles with objects that still need a label": totals["unfinished"] or None,
+        "tiles left as analysts labelled them": totals["kept"] or None,
+        "annotations of other categories ignored": sum(
+            one.count for one in reading.categories if not one.class_name
+        )
+        or None,
+        "not imported": reading.left_out or None,
     }
-    return (
-        "; ".join(f"{fact}: {count:,}" for fact, count in facts.items() if count is not None).capitalize()
-        + "."
+    summary = "; ".join(
+        f"{fact}: {count:,}" for fact, count in facts.items() if count is not None
+    ).capitalize()
+    return ImportReport(
+        **totals,
+        summary=f"A dry run, so nothing is stored. {summary}." if request.dry_run else f"{summary}.",
+        dry_run=request.dry_run,
+        uploads=request.uploads,
+        formats=sorted(reading.formats),
+        scenes=len(matched),
+        matched=matched[:MOST_LISTED],
+        categories=reading.categories,
+        left_out=reading.left_out,
+        problems=reading.problems,
+        notes=reading.notes,
     )

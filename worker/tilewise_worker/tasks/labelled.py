@@ -18,7 +18,6 @@ from tilewise.labelling import objects
 from tilewise.labelling.labels import IS_CURRENT
 from tilewise.labelling.tables import Label
 from tilewise.projects.tables import Project
-from tilewise.raster.overlap import touching_in_pixels
 from tilewise_worker.learning.interface import LabelledScene
 from tilewise_worker.tasks.masks import object_mask
 from tilewise_worker.tasks.scenes import for_learning
@@ -67,12 +66,7 @@ def load_labels(
         rows = np.searchsorted(stored.ids, [label.tile_id for label in own])
         drawn = db.scalars(objects.in_scene(scene_id)).all() if project.kind == "objects" else []
         # An object of a held-out block must not reach training, even as something to paste.
-        bounds = np.array([[o.left, o.top, o.right - o.left, o.bottom - o.top] for o in drawn]).reshape(-1, 4)
-        seen = [
-            one
-            for one, touches in zip(drawn, touching_in_pixels(bounds, stored.windows[rows]), strict=True)
-            if touches
-        ]
+        seen = [drawn[place] for place in np.unique(objects.reached(drawn, stored.windows[rows])[0])]
         digest.update(repr([(one.id, one.revision) for one in seen]).encode())
         scenes.append(
             LabelledScene(
@@ -80,7 +74,10 @@ def load_labels(
                 tiles=rows,
                 asked=np.array([[name in label.classes for name in project.classes] for label in own]),
                 changed=np.array([label.answer == "changed" for label in own]),
-                objects=[object_mask(project.classes.index(one.class_name), one.outline) for one in seen],
+                objects=[
+                    object_mask(project.classes.index(one.class_name), one.outline, is_box=one.is_box)
+                    for one in seen
+                ],
             )
         )
     scene_ids, tile_ids = sorted({label.scene_id for label in labels}), [label.tile_id for label in labels]

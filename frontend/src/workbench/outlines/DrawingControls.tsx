@@ -107,6 +107,19 @@ export function ProposalNotes({ outlining: { editor }, actions }: Props) {
   );
 }
 
+export function BoxNotes({ outlining: { inTile }, actions }: Props) {
+  const count = inTile.filter(({ is_box }) => is_box).length;
+  if (count === 0) return null;
+  return (
+    <PanelSection title={count === 1 ? "1 imported box" : `${count} imported boxes`}>
+      <Text size="sm" mb={6}>
+        An outline takes the place of the box it is drawn in. Right-click a box that holds nothing.
+      </Text>
+      <ActionButton action={actions.outlineBoxes} size="xs" />
+    </PanelSection>
+  );
+}
+
 export function ClassList({
   outlining,
   classes,

@@ -120,9 +120,9 @@ export class DrawingSurface {
       const outline = (selected && this.gesture?.reshaped?.()) || object.outline;
       const look = {
         colour: classColour(classes, object.class_name),
-        opacity,
+        opacity: object.is_box ? 0 : opacity,
         selected,
-        dashed: isProposal(object),
+        dashed: isProposal(object) || object.is_box,
       };
       const shape = objectFeature(outline, look);
       return selected && tool === "select" ? [shape, dotsFeature(outline.flat(2), 3)] : [shape];

@@ -5,7 +5,7 @@ import { ScenePanes } from "../map/ScenePanes";
 import { useViewer } from "../map/useViewer";
 import { viewControls } from "../map/ViewControls";
 import { type Bench, type BenchProps, useBench } from "../useBench";
-import { ClassList, DrawingButtons, ProposalNotes, ToolNotes } from "./DrawingControls";
+import { BoxNotes, ClassList, DrawingButtons, ProposalNotes, ToolNotes } from "./DrawingControls";
 import { drawingActions, toolActions, useObjectActions } from "./drawingActions";
 import { isProposal } from "./edits";
 import { type Outlining, useOutlining } from "./useOutlining";
@@ -70,6 +70,7 @@ export function ObjectsBench(props: BenchProps) {
     >
       <ToolNotes {...controls} />
       <ClassList outlining={outlining} classes={classes} keys={classKeys} />
+      <BoxNotes {...controls} />
       <ProposalNotes {...controls} />
     </BenchFrame>
   );
@@ -77,7 +78,7 @@ export function ObjectsBench(props: BenchProps) {
 
 /** Each key refuses what it does not mean, so that a stray press cannot teach the model something false. */
 function answerActions(
-  { submit, notify }: Bench,
+  { submit, notify, shown: [view] }: Bench,
   { editor, className, inTile, assisting }: Outlining,
 ): AnswerAction[] {
   const polygonOpen = editor.state.corners.length > 0;
@@ -86,6 +87,8 @@ function answerActions(
   const empty = inTile.length === 0 && !polygonOpen && !assisting;
   function send(edits = editor.edits) {
     if (assisting) notify("An outline is still on its way. Submit when it has appeared.");
+    else if (view?.tile.role === "pool" && inTile.some(({ is_box }) => is_box))
+      notify("A box teaches the model nothing. Outline the boxes with Shift+A or by hand, or delete them.");
     else if (editor.state.hidden)
       editor.toggleHidden(); // what is sent must have been seen
     else submit([{ answer: "outlined", edits, proposals: editor.proposalCount }]);

@@ -111,11 +111,11 @@ export class OutlineEditor extends Store<EditorState> {
     const { selected } = this;
     const touched = selected && overlaps(selected.outline, stroke) ? selected : this.objectAt(start);
     const target = touched ?? newShape(className, []);
-    this.replace([revised(target, { outline: add(target.outline, stroke) })]);
+    this.replace([grown(target, stroke)]);
   }
 
   erase(stroke: Outline): void {
-    const touched = this.objects.filter((object) => overlaps(object.outline, stroke));
+    const touched = this.objects.filter((object) => !object.is_box && overlaps(object.outline, stroke));
     this.replace(touched.map((object) => revised(object, { outline: subtract(object.outline, stroke) })));
   }
 
@@ -133,14 +133,17 @@ export class OutlineEditor extends Store<EditorState> {
   }
 
   paste(outline: Outline, className: string): void {
-    this.supersede(this.objects.filter(isProposal), newShape(className, outline));
+    this.supersede(
+      this.objects.filter((object) => isProposal(object) || object.is_box),
+      newShape(className, outline),
+    );
   }
 
   /** Takes the answer to a click or a box. It joins the object named, or replaces an outline of the same one. */
   assist(outline: Outline, className: string, partOf?: string): void {
     const whole = this.objects.find((object) => object.id === partOf);
     if (whole) {
-      this.replace([revised(whole, { outline: add(whole.outline, outline) })]);
+      this.replace([grown(whole, outline)]);
       return;
     }
     this.supersede(this.objects, newShape(className, outline, "assisted"));
@@ -193,7 +196,7 @@ export class OutlineEditor extends Store<EditorState> {
     const [same, ...others] = rivals.filter((object) => isSameObject(object.outline, fresh.outline));
     // A model may propose one object in several pieces.
     const pieces = others.filter(isProposal).map(removed);
-    this.replace([same ? revised(same, { outline: fresh.outline }) : fresh, ...pieces]);
+    this.replace([same ? revised(same, { outline: fresh.outline, is_box: false }) : fresh, ...pieces]);
   }
 
   private replace(objects: Shape[]): void {
@@ -209,6 +212,11 @@ export class OutlineEditor extends Store<EditorState> {
   }
 }
 
+/** The first part that is drawn of a box's object takes the box's place. */
+function grown(object: Shape, part: Outline): Shape {
+  return revised(object, { outline: object.is_box ? part : add(object.outline, part), is_box: false });
+}
+
 function removed(object: Shape): Shape {
   return { ...object, outline: [] };
 }
@@ -218,6 +226,6 @@ function inPieces(object: Shape, [kept = [], ...parted]: Outline[]): Shape[] {
   if (parted.length === 0) return [];
   return [
     revised(object, { outline: kept }),
-    ...parted.map((outline) => newShape(object.class_name, outline)),
+    ...parted.map((outline) => ({ ...newShape(object.class_name, outline), is_box: object.is_box })),
   ];
 }

@@ -37,7 +37,8 @@ export function toolActions({ editor, className, brushSize, chooseTool, chooseBr
   } satisfies Record<string, Action>;
 }
 
-export function drawingActions({ editor, inTile }: Outlining) {
+export function drawingActions({ editor, inTile, assisting, outlineBoxes }: Outlining) {
+  const boxes = inTile.filter(({ is_box }) => is_box);
   const { corners, past, future, hidden } = editor.state;
   const proposals = editor.objects.filter(isProposal);
   return {
@@ -66,6 +67,12 @@ export function drawingActions({ editor, inTile }: Outlining) {
       keys: ["X"],
       disabled: !proposals.length,
       run: () => editor.remove(proposals),
+    },
+    outlineBoxes: {
+      label: "Outline the boxes",
+      keys: ["Shift+A"],
+      disabled: !boxes.length || assisting,
+      run: () => void outlineBoxes(boxes),
     },
     next: {
       label: "Select the next object",

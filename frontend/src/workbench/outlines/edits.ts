@@ -9,11 +9,14 @@ export interface Shape extends SceneObject {
 }
 
 export function newShape(className: string, outline: Outline, origin: Origin = "drawn"): Shape {
-  return { id: uuid(), revision: 0, class_name: className, outline, origin };
+  return { id: uuid(), revision: 0, class_name: className, outline, is_box: false, origin };
 }
 
 /** The same object after the analyst has changed it. */
-export function revised(shape: Shape, changes: Partial<Pick<Shape, "outline" | "class_name">>): Shape {
+export function revised(
+  shape: Shape,
+  changes: Partial<Pick<Shape, "outline" | "class_name" | "is_box">>,
+): Shape {
   return { ...shape, ...changes, origin: isProposal(shape) ? "fixed_proposal" : shape.origin };
 }
 
@@ -42,11 +45,11 @@ export function withSubmitted(objects: SceneObject[], edits: Edit[]): SceneObjec
 /** Records an object's new state. An empty outline removes it. */
 export function withEdit(
   edits: Edit[],
-  { id, revision, class_name, outline, origin = "drawn" }: Shape,
+  { id, revision, class_name, outline, is_box, origin = "drawn" }: Shape,
 ): Edit[] {
   const others = edits.filter((edit) => edit.object_id !== id);
   if (outline.length === 0 && revision === 0) return others;
-  const edit = { object_id: id, based_on: revision, class_name, origin };
+  const edit = { object_id: id, based_on: revision, class_name, origin, is_box };
   return [...others, { ...edit, outline: outline.length > 0 ? outline : null }];
 }
 
@@ -57,8 +60,8 @@ function overlay(
 ): Shape[] {
   const edited = new Set(edits.map((edit) => edit.object_id));
   const drawn = edits.flatMap((edit) => {
-    const { object_id: id, class_name, outline } = edit;
-    return outline ? [{ id, class_name, outline, ...describe(edit) }] : [];
+    const { object_id: id, class_name, outline, is_box } = edit;
+    return outline ? [{ id, class_name, outline, is_box, ...describe(edit) }] : [];
   });
   return [...objects.filter((object) => !edited.has(object.id)), ...drawn];
 }

@@ -9,6 +9,7 @@ import { boundsOf } from "./transforms";
 const parked: SceneObject = {
   id: "parked",
   revision: 3,
+  is_box: false,
   class_name: "aircraft",
   outline: rectangle({ x: 100, y: 100, width: 40, height: 40 }),
 };
@@ -247,4 +248,18 @@ test("an outline that arrives during a drag is not the one dragged", () => {
     [0, 0, 10, 10],
     [110, 100, 150, 140],
   ]);
+});
+
+test("a box stays one when it is moved, and gives way to what is drawn or found in it", () => {
+  const found = rectangle({ x: 110, y: 110, width: 10, height: 10 });
+  const after = (change: (editor: OutlineEditor) => void) => {
+    const editor = editorWith({ ...parked, is_box: true });
+    change(editor);
+    return editor.objects.map(({ id, is_box, outline }) => [id, is_box, areaOf(outline)]);
+  };
+  expect(after((editor) => use(editor, "select", [120, 120, 130, 130]))).toEqual([["parked", true, 1600]]);
+  expect(after((editor) => use(editor, "eraser", [120, 120]))).toEqual([["parked", true, 1600]]);
+  expect(after((editor) => editor.paint(found, [115, 115], "aircraft"))).toEqual([["parked", false, 100]]);
+  expect(after((editor) => editor.assist(found, "ship", "parked"))).toEqual([["parked", false, 100]]);
+  expect(after((editor) => editor.paste(found, "aircraft"))).toEqual([["parked", false, 100]]);
 });

@@ -89,6 +89,7 @@ const assist: Tool = (editor, { point, resolution, shiftKey }, { ask }) => {
       const drawn = editor.objectAt(point);
       const partOf = shiftKey ? editor.selected?.id : undefined;
       if (Math.min(...getSize(box)) > WOBBLE * resolution) ask({ box }, partOf);
+      else if (drawn?.is_box) ask({ box: boundsOf(drawn.outline) }, drawn.id);
       else if (drawn) editor.select(drawn.id);
       else ask({ point }, partOf);
     },

@@ -27,8 +27,9 @@ export function useAssist(
       .catch(() => {});
   }, [project.id, tileToWarm]);
 
-  async function ask(prompt: Prompt, partOf?: string) {
-    if (!view) return;
+  /** Resolves to whether the server answered. */
+  async function ask(prompt: Prompt, partOf?: string): Promise<boolean> {
+    if (!view) return false;
     setPending((earlier) => [...earlier, { prompt, editor }]);
     const params = { path: { project_id: project.id, scene_id: view.scene.id } };
     try {
@@ -37,10 +38,13 @@ export function useAssist(
       );
       if (outline) editor.assist(outline, className, partOf);
       else notify("Nothing was found there. Drag a box round the object, or draw it with P or B.");
+      return true;
     } catch (error) {
       notify(`${describeFailure(error)} Press P for the polygon, or B for the brush.`);
+      return false;
+    } finally {
+      setPending((earlier) => earlier.filter((other) => other.prompt !== prompt));
     }
-    setPending((earlier) => earlier.filter((other) => other.prompt !== prompt));
   }
 
   return { ask, asked: pending.filter((one) => one.editor === editor).map(({ prompt }) => prompt) };

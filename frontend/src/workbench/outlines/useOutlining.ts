@@ -9,6 +9,7 @@ import { proposing, type Shape } from "./edits";
 import { overlaps, rectangle } from "./geometry";
 import { OutlineEditor } from "./OutlineEditor";
 import type { ToolName, ToolSettings } from "./tools";
+import { boundsOf } from "./transforms";
 import { useAssist } from "./useAssist";
 
 /** The editor of the tile on screen, and the tool settings, which carry over from tile to tile. */
@@ -18,6 +19,8 @@ export interface Outlining extends ToolSettings {
   inTile: Shape[];
   /** Whether a click or a box is still to be answered. */
   assisting: boolean;
+  /** Asks the outliner for the object in each box, one after the other. */
+  outlineBoxes(boxes: Shape[]): Promise<void>;
   chooseTool(tool: ToolName): void;
   chooseBrushSize(size: number): void;
   /** The class of what is drawn next and, under the select tool, of the selected object too. */
@@ -68,6 +71,9 @@ export function useOutlining(bench: Bench, viewer: Viewer): Outlining {
     ...{ ...tools, editor, chooseTool, chooseBrushSize },
     inTile: view ? editor.objects.filter(({ outline }) => overlaps(outline, rectangle(view.tile))) : [],
     assisting: assist.asked.length > 0,
+    async outlineBoxes(boxes) {
+      for (const { id, outline } of boxes) if (!(await assist.ask({ box: boundsOf(outline) }, id))) break;
+    },
     chooseClass(name) {
       if (tools.tool === "select") editor.classifySelected(name);
       else editor.select(null);

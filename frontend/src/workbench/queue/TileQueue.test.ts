@@ -82,7 +82,7 @@ test("a tile that was begun stays, and shows the objects just stored next to it"
 test("objects on their way show in the same scene only, and never hide a newer revision", async () => {
   const { submit, desk } = await open(queueOf(one, two));
   submit(editOf("jet"));
-  const newer = { id: "jet", revision: 2, class_name: "aircraft", outline: [] };
+  const newer = { id: "jet", revision: 2, class_name: "aircraft", outline: [], is_box: false };
   expect(desk.objectsOf(two)).toMatchObject([{ id: "jet", revision: 1 }]);
   expect(desk.objectsOf(leaseOf(9, { sceneId: 2 }))).toEqual([]);
   expect(desk.objectsOf(leaseOf(9, { objects: [newer] }))).toEqual([newer]);

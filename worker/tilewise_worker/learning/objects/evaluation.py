@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tilewise_worker.learning.grid import overlapping
 from tilewise_worker.learning.interface import Finding, LabelledScene, ObjectMask, Verdict
-from tilewise_worker.learning.objects.masks import anchor, boxes, iou
+from tilewise_worker.learning.objects.masks import Box, anchor, box_iou, boxes, iou
 
 MATCHING_IOU = 0.5
 
@@ -16,7 +16,7 @@ def match(truths: Sequence[ObjectMask], found: Sequence[ObjectMask]) -> dict[int
     pairs: dict[int, int] = {}
     for place, (mask, box) in enumerate(zip(found, boxes(found), strict=True)):
         overlaps = [
-            (iou(truths[row], mask), row)
+            (_overlap(truths[row], mask), row)
             for row in overlapping(true_boxes, *box).tolist()
             if row not in pairs and truths[row].class_index == mask.class_index
         ]
@@ -24,6 +24,10 @@ def match(truths: Sequence[ObjectMask], found: Sequence[ObjectMask]) -> dict[int
         if overlap >= MATCHING_IOU:
             pairs[row] = place
     return pairs
+
+
+def _overlap(truth: ObjectMask, found: ObjectMask) -> float:
+    return box_iou(truth, found) if isinstance(truth, Box) else iou(truth, found)
 
 
 def verdicts(labels: LabelledScene, findings: Sequence[Finding]) -> list[Verdict]:

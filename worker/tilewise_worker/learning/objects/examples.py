@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilewise_worker.learning.grid import overlapping
 from tilewise_worker.learning.interface import Imagery, LabelledScene, ObjectMask, Progress
-from tilewise_worker.learning.objects.masks import area, boxes, core, paint, within
+from tilewise_worker.learning.objects.masks import Box, area, boxes, core, paint, within
 from tilewise_worker.learning.objects.network import shrunk
 
 CACHE_BYTES = 2**29
@@ -47,7 +47,12 @@ class Examples:
             for window, asked in zip(labels.scene.windows[labels.tiles].tolist(), labels.asked, strict=True):
                 progress(done / len(labelled))
                 near = (labels.objects[row] for row in overlapping(object_boxes, *window))
-                inside = [mask for mask in near if asked[mask.class_index] and within(mask, *window).any()]
+                held = [mask for mask in near if within(mask, *window).any()]
+                # What is in a box is neither object nor background, so the tile is silent on its class.
+                asked = asked & ~np.isin(
+                    range(classes), [one.class_index for one in held if isinstance(one, Box)]
+                )
+                inside = [mask for mask in held if asked[mask.class_index]]
                 if asked.any():
                     self.tiles.append(Example(labels.scene.imagery, tuple(window), asked, inside))
         self.objects = [(row, mask) for row, tile in enumerate(self.tiles) for mask in tile.objects]

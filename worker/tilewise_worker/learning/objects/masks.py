@@ -1,6 +1,7 @@
 """Geometry of object masks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,14 @@ from scipy import ndimage
 from tilewise_worker.learning.interface import ObjectMask
 
 CORE_DEPTH = 0.5
+
+
+@dataclass(frozen=True)
+class Box(ObjectMask):
+    """An object of which only a box around it is known. Its pixels are the box's."""
+
+    angle: float
+    """Of one side, in radians."""
 
 
 def boxes(objects: Sequence[ObjectMask]) -> NDArray[np.int64]:
@@ -43,6 +52,21 @@ def shared_area(first: ObjectMask, second: ObjectMask) -> int:
 def iou(first: ObjectMask, second: ObjectMask) -> float:
     shared = shared_area(first, second)
     return shared / max(area(first) + area(second) - shared, 1)
+
+
+def box_iou(box: Box, mask: ObjectMask) -> float:
+    """With the box around the mask that is turned the same way."""
+    extents = np.array([_extent(one, box.angle) for one in (box, mask)])
+    shared = (extents[:, 1].min(axis=0) - extents[:, 0].max(axis=0)).clip(min=0).prod()
+    return float(shared / ((extents[:, 1] - extents[:, 0]).prod(axis=1).sum() - shared))
+
+
+def _extent(mask: ObjectMask, angle: float) -> NDArray[np.float64]:
+    """(2, 2): the least and the greatest coordinates, along the angle and across it."""
+    rows, columns = np.nonzero(mask.pixels)
+    turned = (mask.x + columns + 1j * (mask.y + rows)) * np.exp(-1j * angle)
+    points = np.column_stack([turned.real, turned.imag])
+    return np.array([points.min(axis=0) - 0.5, points.max(axis=0) + 0.5])
 
 
 def anchor(mask: ObjectMask) -> tuple[int, int]:

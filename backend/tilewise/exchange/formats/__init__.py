@@ -1,0 +1,1 @@
+"""Each format of label file, as entries: what it says of each image."""

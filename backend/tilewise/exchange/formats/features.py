@@ -1,0 +1,158 @@
+"""Features of GeoJSON, GeoPackages and Shapefiles, on the scenes that they name or lie on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import shapely
+
+from tilewise.errors import InvalidInputError
+from tilewise.exchange.formats.answers import parse_answer
+from tilewise.exchange.formats.properties import Meanings, column, is_tiles, meanings
+from tilewise.exchange.frames import Target
+from tilewise.exchange.matching import NO_SUCH_SCENE, Scenes
+from tilewise.exchange.reading import Reading
+from tilewise.exchange.repair import Geometries
+from tilewise.exchange.truth import Entry, Ground, Mark, Truth
+from tilewise.exchange.vectors import NO_GEOMETRY, Layer
+
+POINT_REACH = 32
+"""In pixels: how far the object that a point or a line stands for is taken to extend."""
+
+_HAIR = 1e-7
+"""In degrees, about a centimetre. It gives a point an area, so that it can be placed."""
+
+
+@dataclass(frozen=True)
+class _Features:
+    layer: Layer
+    meanings: Meanings
+    boxes: Sequence[object] | None
+    spoilt: bool
+    """A feature could not be read, and may be anywhere."""
+
+
+def feature_entries(
+    layers: Sequence[Layer], scenes: Scenes, reading: Reading, *, class_property: str | None
+) -> list[Entry]:
+    with_tiles = any(map(is_tiles, layers))
+    if reading.kind == "objects" and layers and all(map(is_tiles, layers)):
+        raise InvalidInputError(
+            f"{layers[0].file} says which tiles are labelled, but not what is in them. Add its objects."
+        )
+    entries = []
+    for layer in (_with_crs(layer, scenes, reading) for layer in layers):
+        meant = meanings(layer, reading, class_property=class_property)
+        wanted = [place for place, name in enumerate(meant.classes) if name or place in meant.grounds]
+        faults = {place: layer.faults[place] for place in wanted if place in layer.faults}
+        for place, cause in faults.items():
+            more = "" if cause == NO_GEOMETRY else " Nothing in its layer's scenes is taken as background."
+            reading.leave_out(layer.feature_name(place), cause + more)
+        features = _Features(
+            layer, meant, column(layer, "is_box"), bool(set(faults.values()) - {NO_GEOMETRY})
+        )
+        speaks_for_all = not with_tiles and not meant.grounds
+        for name, (places, is_home) in _by_scene(
+            layer, [one for one in wanted if one not in faults], scenes, reading
+        ).items():
+            entries.append(
+                Entry(name, "features", partial(_read, features, places, is_home and speaks_for_all, reading))
+            )
+    return entries
+
+
+def _with_crs(layer: Layer, scenes: Scenes, reading: Reading) -> Layer:
+    if layer.space != "unstated":
+        return layer
+    systems = scenes.systems_around(layer.geometries)
+    if len(systems) != 1:
+        raise InvalidInputError(
+            f"{layer.file} states no CRS, and its coordinates are neither degrees nor in one CRS of the "
+            "scenes. State its CRS, such as EPSG:32631, or `pixels`."
+        )
+    reading.note(f"{layer.file} states no CRS, so it is read in that of the scenes that it then lies on.")
+    return layer.from_crs(systems[0])
+
+
+def _by_scene(
+    layer: Layer, wanted: list[int], scenes: Scenes, reading: Reading
+) -> dict[str, tuple[list[int], bool]]:
+    """The features on each scene, and whether the layer is about that scene or only brushes it."""
+    own = scenes.named(layer.name)
+    default = own[0] if own and not own[1] else None
+    if default is None and layer.space == "pixels" and len(scenes.chosen) == 1:
+        (default,) = scenes.chosen
+    names = column(layer, "scene") or [None] * len(layer.properties)
+    by_name: dict[str | None, list[int]] = defaultdict(list, {default: []})
+    for place in wanted:
+        by_name[default if names[place] is None else str(names[place])].append(place)
+
+    found: dict[str, list[int]] = defaultdict(list)
+    homes, loose = set() if default else set(scenes.chosen), by_name.pop(None, [])
+    for name, places in by_name.items():
+        scene = scenes.named(name or "")
+        if scene and (layer.space == "pixels" or not places or scenes.is_georeferenced(scene[0])):
+            found[scene[0]] += places
+            homes.add(scene[0])
+        else:
+            cause = "Its scene is not georeferenced. If the coordinates are pixels, state that as the CRS."
+            _leave_out(layer, places, cause if scene else f"It is for {name}. {NO_SUCH_SCENE}", reading)
+    if layer.space == "pixels":
+        _leave_out(layer, loose, "It is in pixels, but has no `scene` property. Name the scene.", reading)
+    elif loose:
+        rows, unplaced = np.array(loose), set(loose)
+        for name, reached in scenes.under(layer.geometries[rows], owner=layer.file).items():
+            found[name] += rows[reached].tolist()
+            unplaced.difference_update(found[name])
+            homes |= {name} if _lies_on(layer.geometries[rows[reached]], scenes.ground(name)) else set()
+        cause = "It lies on no scene. If none does, check the CRS, and that longitude comes first."
+        _leave_out(layer, sorted(unplaced), cause, reading)
+    # Another scene that the user named is not empty just because the features name their own.
+    homes &= set(found) if not loose and wanted else homes
+    return {name: (found[name], name in homes) for name in sorted({*found, *homes})}
+
+
+def _lies_on(geometries: Geometries, ground: shapely.MultiPolygon) -> bool:
+    """A building that overhangs the next scene does not make that one labelled."""
+    scene_area = ground.geoms[0].area
+    return any((one & ground).area >= min(one.area / 2, scene_area / 10) for one in geometries)
+
+
+def _leave_out(layer: Layer, places: list[int], cause: str, reading: Reading) -> None:
+    for place in places:
+        reading.leave_out(layer.feature_name(place), cause)
+
+
+def _read(features: _Features, places: list[int], is_whole: bool, reading: Reading, target: Target) -> Truth:
+    layer, meant, scene = features.layer, features.meanings, target.scene
+    geometries = layer.geometries[places]
+    thin = shapely.get_dimensions(geometries) < 2
+    geometries[thin] = shapely.buffer(
+        geometries[thin], _HAIR if layer.space == "lonlat" else 0.01, quad_segs=1
+    )
+    if layer.space == "lonlat":
+        outlines = target.from_lonlat(geometries)
+    else:
+        outlines = target.frame(width=scene.width, height=scene.height).place(geometries)
+    truth = Truth(unknown=[target.ground] if features.spoilt else [])
+    for place, outline, is_thin, is_off in zip(
+        places, outlines, thin, shapely.is_empty(outlines), strict=True
+    ):
+        if is_off:
+            reading.leave_out(layer.feature_name(place), "It lies off its scene. Check the CRS.")
+        elif is_thin:
+            cause = "It is a point or a line, with no area. The tiles around it stay unlabelled."
+            reading.leave_out(layer.feature_name(place), cause)
+            truth.unknown.append(outline.buffer(POINT_REACH))
+        elif class_name := meant.classes[place]:
+            truth.marks.append(
+                Mark(class_name, outline, bool(features.boxes and parse_answer(features.boxes[place])))
+            )
+        else:
+            truth.grounds.append(Ground(outline, meant.grounds[place], stated=reading.kind == "change"))
+    # If all lie off it, the scene is not empty: the coordinates are wrong.
+    if is_whole and (truth.marks or not places):
+        truth.grounds.append(Ground(target.ground, meant.asked))
+    return truth

@@ -1,0 +1,96 @@
+"""What features' properties say: a scene, a category, an answer. Their names may be in any letter case."""
+
+from dataclasses import dataclass
+
+from tilewise.errors import InvalidInputError
+from tilewise.exchange.formats.answers import parse_answer
+from tilewise.exchange.reading import Reading
+from tilewise.exchange.vectors import Layer
+
+_CATEGORY = ("class", "class_name", "classname", "category", "label")
+_ANSWER = ("answer", "changed", "change")
+_NO_CATEGORY = "(none)"
+
+
+@dataclass(frozen=True)
+class Meanings:
+    classes: list[str | None]
+    """For each feature that marks something, its class."""
+    grounds: dict[int, set[str]]
+    """The features that say where labels are complete, and for which classes."""
+    asked: set[str]
+    """The classes that the layer speaks for."""
+
+
+def column(layer: Layer, *names: str) -> list[object] | None:
+    """The values of the first of these properties that any feature has."""
+    keys = {key.casefold(): key for key in {key for properties in layer.properties for key in properties}}
+    for key in (keys[name.casefold()] for name in names if name.casefold() in keys):
+        values = [properties.get(key) for properties in layer.properties]
+        values = [None if value == "" or value != value else value for value in values]  # OGR's null is NaN
+        if any(value is not None for value in values):
+            return values
+    return None
+
+
+def is_tiles(layer: Layer) -> bool:
+    return layer.name.casefold().replace("-", "_").replace(".", "_").rpartition("_")[2] == "tiles" and (
+        not layer.properties or column(layer, *_ANSWER) is not None
+    )
+
+
+def meanings(layer: Layer, reading: Reading, *, class_property: str | None) -> Meanings:
+    if is_tiles(layer):
+        return _answers(layer, column(layer, *_ANSWER) or [], reading)
+    values = column(layer, *([class_property] if class_property else _CATEGORY))
+    if values is None and class_property and layer.properties:
+        raise InvalidInputError(
+            f"{layer.file} has no property {class_property}. "
+            f"It has {', '.join(list(layer.properties[0])[:50])}."
+        )
+    if reading.kind == "change":
+        answers = None if class_property else column(layer, *_ANSWER)
+        if answers or (values and all(parse_answer(value) is not None for value in values)):
+            return _answers(layer, answers or values or [], reading)
+    if values and not class_property and len(reading.classes) == 1 and _is_mere_number(layer, values):
+        reading.note(f"The numbers in the property `label` of {layer.file} are not taken as categories.")
+        values = None
+    if values is None:
+        if not layer.properties:
+            return Meanings([], {}, set(reading.classes) if len(reading.classes) == 1 else set())
+        name = reading.class_of(layer.name, count=len(layer.properties), unnamed=True)
+        return Meanings([name] * len(layer.properties), {}, {name} if name else set())
+    categories = [_text(value) for value in values]
+    class_of = reading.classes_of(categories)
+    return Meanings([class_of.get(category) for category in categories], {}, set(class_of.values()))
+
+
+def _is_mere_number(layer: Layer, values: list[object]) -> bool:
+    """Tools also call a serial number or a grade a label."""
+    return values == column(layer, "label") and all(isinstance(value, int | float) for value in values)
+
+
+def _answers(layer: Layer, answers: list[object], reading: Reading) -> Meanings:
+    listed = column(layer, "classes") or [None] * len(answers)
+    classes: list[str | None] = [None] * len(answers)
+    grounds = {}
+    for place, word in enumerate(answers):
+        answer = parse_answer(word)
+        if reading.kind == "objects" and (word == "outlined" or answer is False):
+            grounds[place] = (
+                set(reading.classes) if listed[place] is None else reading.classes_in(listed[place])
+            )
+        elif reading.kind == "change" and answer is not None:
+            classes[place] = reading.classes[0] if answer else None
+            grounds |= {} if answer else {place: set(reading.classes)}
+        elif word in (None, "skipped", "unlabelled"):
+            reading.note(f"The tiles of {layer.file} that were skipped, or have no answer, stay unlabelled.")
+        else:
+            reading.leave_out(layer.feature_name(place), f"{str(word)[:40]!r} is no answer in this project.")
+    return Meanings(classes, grounds, set(reading.classes))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return _NO_CATEGORY if value is None else str(value)[:200]
