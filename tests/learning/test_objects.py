@@ -10,6 +10,7 @@ from tests.learning.quick import object_learner
 from tilewise_worker.learning import dropout
 from tilewise_worker.learning.interface import Scene
 from tilewise_worker.learning.metrics import score
+from tilewise_worker.learning.objects import finding as finding_module
 from tilewise_worker.learning.objects.masks import iou, within
 from tilewise_worker.learning.objects.network import DROPOUT, shrunk
 from tilewise_worker.learning.objects.scores import pooled_embedding
@@ -126,3 +127,24 @@ def test_a_scene_is_searched_with_no_seam_between_blocks(trained_objects):
     (found,) = learner.find(checkpoint, [(scene_of(pixels[None], 64), labels.tiles)], progress=ignore)
     assert len(found) == len(apart) + 1
     assert max(iou(across_the_seam, finding.mask) for finding in found) > 0.85
+
+
+def test_predicted_blocks_join_into_what_one_pass_over_the_scene_gives(trained_objects, monkeypatch):
+    learner, _, checkpoint = trained_objects
+    labels = tank_farm(4, width=512, height=128)
+
+    def predicted():
+        probabilities, found = np.full((128, 512), np.nan), []
+        for patch in learner.predictor(checkpoint)(labels.scene, labels.tiles, ignore):
+            x, y, width, height = patch.window
+            probabilities[y : y + height, x : x + width] = patch.probabilities[0]
+            found += [finding.mask for finding, _ in patch.found]
+        return probabilities, found
+
+    whole, expected = predicted()
+    monkeypatch.setattr(finding_module, "BLOCK", 64)
+    joined, found = predicted()
+    assert any(mask.x // 64 != (mask.x + 18) // 64 for mask in labels.objects)
+    assert np.abs(joined - whole).max() < 0.05
+    assert len(found) == len(expected) == len(labels.objects)
+    assert all(max(iou(mask, other) for other in found) > 0.97 for mask in expected)

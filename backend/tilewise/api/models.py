@@ -3,6 +3,7 @@ from sqlalchemy import select
 
 from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer, PathId
 from tilewise.api.paging import Paging
+from tilewise.exports.models import export
 from tilewise.fields import Page
 from tilewise.imagery import uploads
 from tilewise.jobs.schemas import JobOut
@@ -37,7 +38,7 @@ def export_model(access: AsReviewer, model_id: PathId) -> ZipResponse:
     """A zip of `model.safetensors` and its description, `model.json`."""
     with access.reading() as (db, project):
         model = get_owned(db, Model, model_id, project_id=project.id)
-        packed = transfer.export(db, access.service.files, project=project, model=model)
+        packed = export(db, access.service.files, project=project, model=model)
         name = f"project-{project.id}-model-{model.number}.zip"
     return ZipResponse(packed, headers={"Content-Disposition": f'attachment; filename="{name}"'})
 

@@ -58,8 +58,12 @@ class Sample:
 
     def write_rasters(self, folder: Path) -> dict[str, Path]:
         """Each date's bands, with their own values and their place on the ground."""
-        names = ["images"] if len(self.scene.paths) == 1 else ["before", "after"]
-        paths = {name: self.path_in(folder / name, ".tif") for name in names}
+        homes = (
+            {"before": "images/before", "after": "images/after"}
+            if self.scene.paths[1:]
+            else {"image": "images"}
+        )
+        paths = {name: self.path_in(folder / home, ".tif") for name, home in homes.items()}
         for date, (path, stored) in enumerate(zip(paths.values(), self.scene.paths, strict=True)):
             geotiffs.copy_window(path, self.scene.raster, self.window, stored=stored, date=date)
         return paths

@@ -105,7 +105,9 @@ def take(
     wanted = classes or project.classes
     ready = select(Scene).filter_by(project_id=project.id).where(Scene.tile_count > 0)
     every = db.scalars(ready.order_by(Scene.id)).all()
-    begun = set(db.scalars(select(Tile.scene_id).join(Label).filter_by(project_id=project.id).distinct()))
+    begun = set(
+        db.scalars(select(Tile.scene_id).join(Label).where(Label.project_id == project.id).distinct())
+    )
     named = zip(every, scene_stems([scene.name for scene in every]), strict=True)
     labelled = [(scene, stem) for scene, stem in named if scene.id in begun]
 

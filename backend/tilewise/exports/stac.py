@@ -8,7 +8,6 @@ from typing import Any
 import shapely
 from pydantic_core import to_json
 from pystac import Asset, Collection, Extent, Item, Link, MediaType, SpatialExtent, TemporalExtent
-from pystac.extensions.label import LabelClasses, LabelCount, LabelExtension, LabelOverview, LabelType
 from shapely.geometry import mapping
 
 from tilewise.exports import geojson
@@ -17,6 +16,7 @@ from tilewise.exports.samples import Sample, samples
 from tilewise.exports.snapshot import Snapshot
 
 COLLECTION = "labels"
+LABEL_EXTENSION = "https://stac-extensions.github.io/label/v1.0.1/schema.json"
 
 _OF_TILE = ("scene", "site", "x", "y", "width", "height", "source", "labelled_by", "labelled_at")
 _WORLD = [-180.0, -90.0, 180.0, 90.0]
@@ -58,15 +58,18 @@ def _labels(snapshot: Snapshot, sample: Sample, folder: Path, *, source: Item) -
     else:
         key, task, classes, features = "answer", "classification", ["unchanged", "changed"], [sample.tile]
     counts = Counter(feature.properties[key] for feature in features)
-    LabelExtension.ext(item, add_if_missing=True).apply(
-        label_description=f"Complete for {', '.join(snapshot.classes)} within the tile.",
-        label_type=LabelType.VECTOR,
-        label_properties=[key],
-        label_classes=[LabelClasses.create(classes, key)],
-        label_tasks=[task],
-        label_methods=["automated" if sample.tile.properties["source"] == "machine" else "manual"],
-        label_overviews=[LabelOverview.create(key, [LabelCount.create(n, counts[n]) for n in classes])],
-    )
+    item.stac_extensions.append(LABEL_EXTENSION)
+    item.properties |= {
+        "label:description": f"Complete for {', '.join(snapshot.classes)} within the tile.",
+        "label:type": "vector",
+        "label:properties": [key],
+        "label:classes": [{"name": key, "classes": classes}],
+        "label:tasks": [task],
+        "label:methods": ["automated" if sample.tile.properties["source"] == "machine" else "manual"],
+        "label:overviews": [
+            {"property_key": key, "counts": [{"name": n, "count": counts[n]} for n in classes]}
+        ],
+    }
     path = sample.path_in(folder / "labels", "").with_name(f"{sample.tile.properties['tile_id']}.geojson")
     raster = sample.scene.raster
     geojson.write(path, [Features(raster, features)], name=item.id, on_earth=raster.georeferenced)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from tilewise.exchange.names import IMAGE_SUFFIXES
+from tilewise.raster.naming import IMAGE_SUFFIXES
 
 MOST_BYTES = 180
 """File systems allow 255, and a tile's window and a suffix follow."""

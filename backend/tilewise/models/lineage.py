@@ -1,6 +1,5 @@
 """The ground that a model and its ancestors learnt from, which can never evaluate it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,11 +12,10 @@ from sqlalchemy.orm import Session
 
 from tilewise.imagery import tiles
 from tilewise.imagery.ground import BUFFER
-from tilewise.imagery.tables import Scene, Tile
-from tilewise.labelling.tables import Label
+from tilewise.imagery.tables import Scene
 from tilewise.models.portable import Ground
 from tilewise.models.tables import Model
-from tilewise.raster.georeference import from_lonlat, to_lonlat
+from tilewise.raster.georeference import from_lonlat
 from tilewise.raster.outlines import polygonal
 from tilewise.raster.overlap import boxes
 
@@ -29,25 +27,13 @@ def ancestry(db: Session, model: Model) -> Iterator[Model]:
         yield (model := db.get_one(Model, model.parent_id))
 
 
-def ground_of(db: Session, model: Model) -> list[Ground]:
-    models = list(ancestry(db, model))
-    learnt = {label_id for one in models for label_id in one.label_ids}
-    labelled = select(Label.id, Tile.scene_id, Tile.x, Tile.y, Tile.width, Tile.height).join(Tile)
-    windows = defaultdict(set)
-    for label_id, scene_id, *window in db.execute(labelled.where(Label.project_id == model.project_id)):
-        if label_id in learnt:
-            windows[scene_id].add(tuple(window))
-    own = [_ground(db.get_one(Scene, scene_id), list(windows[scene_id])) for scene_id in sorted(windows)]
-    return own + [ground for one in models for ground in _inherited(one.inherited_ground)]
-
-
 def inherited_tiles(db: Session, *, project_id: int, also: Sequence[Ground] = ()) -> set[int]:
     """The evaluation tiles on or beside ground that a model imported into the project had learnt from.
 
     They score none of the project's models, since those are compared on the same labels.
     """
     stored = db.scalars(select(Model.inherited_ground).filter_by(project_id=project_id))
-    grounds = [*also, *(ground for one in stored for ground in _inherited(one))]
+    grounds = [*also, *(ground for one in stored for ground in inherited(one))]
     if not grounds:
         return set()
     on_earth = [_shape_of(ground.on_earth) for ground in grounds if ground.on_earth]
@@ -71,12 +57,5 @@ def _shape_of(polygons: Sequence[Sequence[Any]]) -> MultiPolygon:
     return polygonal(MultiPolygon([(shell, holes) for shell, *holes in polygons]))
 
 
-def _ground(scene: Scene, windows: list[tuple[int, ...]]) -> Ground:
-    raster, outline = scene.raster, polygonal(shapely.union_all(boxes(np.array(windows))).simplify(0))
-    placed = polygonal(to_lonlat([outline], raster)[0]) if raster.georeferenced else None
-    known = {"content_hash": scene.content_hash, "width": raster.width}
-    return Ground.model_validate(known | {"in_pixels": outline, "on_earth": placed})
-
-
-def _inherited(stored: dict[str, Any] | None) -> list[Ground]:
+def inherited(stored: dict[str, Any] | None) -> list[Ground]:
     return [Ground.model_validate(ground) for ground in stored["scenes"]] if stored else []

@@ -110,7 +110,7 @@ def read(path: Path, *, name: str) -> Portable:
         faults = describe_faults(error.errors())
         raise InvalidInputError(f"The {DESCRIPTION} of {name} is faulty: {faults} {_WAY_OUT}") from error
     try:
-        safetensors.deserialize(files[WEIGHTS])
+        safetensors.deserialize(files[WEIGHTS])  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         if files[WEIGHTS].startswith((_PICKLE, b"PK")):
             raise _pickled(name) from error

@@ -16,6 +16,11 @@ def latest_model(db: Session, *, project_id: int) -> Model | None:
     return db.scalar(select(Model).filter_by(project_id=project_id).order_by(Model.number.desc()).limit(1))
 
 
+def classes_of(model: Model, project: Project) -> list[str]:
+    """It knows nothing of those that were added after it was trained."""
+    return project.classes[: len(model.description.get("thresholds", project.classes))]
+
+
 def register(db: Session, *, project: Project, model: Model) -> None:
     """It is numbered here, under the project's lock, since an import and a training may end together."""
     latest = latest_model(db, project_id=project.id)

@@ -89,7 +89,8 @@ class Subject:
     def _gaps(self, worked: NDArray[np.bool_]) -> Iterator[MultiPolygon]:
         masked = [path for path, date in zip(self.paths, self.raster.dates, strict=True) if date.masked]
         step = -(-READ_AT_ONCE // self.tile_size)
-        for path, row, column in product(masked, *(range(0, side, step) for side in worked.shape)):
+        rows, columns = (range(0, side, step) for side in worked.shape)
+        for path, row, column in product(masked, rows, columns):
             if worked[row : row + step, column : column + step].any():
                 x, y, side = (number * self.tile_size for number in (column, row, step))
                 with handles.borrow(path, level=0) as dataset:

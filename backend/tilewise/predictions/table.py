@@ -17,6 +17,8 @@ from tilewise.raster.outlines import polygonal
 
 Row = dict[str, Any]
 
+_SLIVER = 1e-7
+"""A centimetre, in degrees. Reprojection leaves less of a scene than this in an area that it borders."""
 _OBSERVED = ["observed_share", "observed_area", "whole_area", "unit", "scenes"]
 COLUMNS: dict[Kind, list[str]] = {
     "objects": ["area", "date", "class", "count", "count_by_people", *_OBSERVED],
@@ -37,7 +39,7 @@ def rows(kind: Kind, classes: Sequence[str], areas: Sequence[Area], visits: Sequ
                 observed = zone.measure(seen)
                 which = [dates[0], name] if kind == "objects" else dates
                 figures = [round(amount, 1) if observed else None for amount in amounts]
-                share = round(observed / whole, 4) if observed else 0.0
+                share = min(float(f"{observed / whole:.4g}"), 1.0) if observed else 0.0
                 extent = [share, round(observed, 1), round(whole, 1), "m²" if zone.on_earth else "pixels"]
                 cells = [zone.name, *which, *figures, *extent, [visit.scene for visit in own]]
                 yield dict(zip(COLUMNS[kind], cells, strict=True))
@@ -54,14 +56,16 @@ def _by_date(visits: Sequence[Visit]) -> list[list[Visit]]:
 
 def _tally(zone: Zone, sightings: Sequence[Sighting], kind: Kind) -> tuple[BaseGeometry, list[float]]:
     """Ground that several scenes show counts once: as people answered for it, or else as the first saw it."""
-    taken, counted = MultiPolygon(), np.zeros(0, object)
+    taken = MultiPolygon()
+    counted: dict[str, list[BaseGeometry]] = defaultdict(list)
     amounts: list[float] = [0, 0]
     for one in sorted(sightings, key=lambda one: not one.answered):
         if kind == "objects":
             shapely.prepare(taken)
             new = shapely.intersects(zone.outline, one.positions) & ~shapely.intersects(taken, one.positions)
-            new[new] = ~_among(one.shapes[new], counted)
-            counted = np.concatenate([counted, one.shapes[new]])
+            elsewhere = [shape for scene, own in counted.items() if scene != one.scene for shape in own]
+            new[new] = ~_among(one.shapes[new], np.array(elsewhere, object))
+            counted[one.scene].extend(one.shapes[new])
             found: list[float] = [int(new.sum()), int((new & one.by_people).sum())]
         else:
             near = one.shapes[shapely.intersects(zone.outline, one.shapes)]
@@ -69,7 +73,7 @@ def _tally(zone: Zone, sightings: Sequence[Sighting], kind: Kind) -> tuple[BaseG
             found = [area, area * one.answered]
         amounts = [amount + more for amount, more in zip(amounts, found, strict=True)]
         taken = polygonal(taken | polygonal(one.ground & zone.outline))
-    return taken, amounts
+    return MultiPolygon([part for part in taken.geoms if part.area > _SLIVER * part.length]), amounts
 
 
 def _among(shapes: Geometries, others: Geometries) -> Any:

@@ -32,6 +32,7 @@ Geometries = NDArray[np.object_]
 class Sighting:
     """A view in longitude and latitude, or else in its scene's pixels, with no more than counting needs."""
 
+    scene: str
     class_name: str
     answered: bool
     ground: MultiPolygon
@@ -65,7 +66,7 @@ class Visit:
             raster.georeferenced,
             polygonal(_placed([shapely.box(0, 0, raster.width, raster.height)], raster)[0]),
             () if raster.georeferenced else subject.reach.areas,
-            [_sighting(view, raster) for view in views],
+            [_sighting(view, subject) for view in views],
         )
 
 
@@ -115,10 +116,11 @@ def _sorted_out(areas: Sequence[Area | Placed]) -> tuple[dict[str, MultiPolygon]
     return {area.name: area.outline for area in areas if area.kind == "interest"}, excluded
 
 
-def _sighting(view: View, raster: SceneDescription) -> Sighting:
-    outlines = [feature.outline for feature in view.features]
+def _sighting(view: View, subject: Subject) -> Sighting:
+    raster, outlines = subject.raster, [feature.outline for feature in view.features]
     shapes = outlines if len(raster.dates) > 1 else [outline.oriented_envelope for outline in outlines]
     return Sighting(
+        subject.name,
         view.class_name,
         view.answered,
         polygonal(_placed([view.ground], raster)[0]),

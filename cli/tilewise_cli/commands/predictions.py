@@ -53,7 +53,7 @@ def predict(
     out = out or Path(f"{(after or scene).resolve().stem}-predictions")
     with saving.new_folder(out) as folder:
         paths = [scene, after] if after else [scene]
-        outcome = offline.predict(model, paths, folder, interest=areas, exclusion=exclude)
+        outcome = offline.predict(model, paths, folder, area_files={"interest": areas, "exclusion": exclude})
     _report(outcome.summary, outcome.rows, total=len(outcome.rows), out=out)
 
 

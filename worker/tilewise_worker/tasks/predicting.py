@@ -12,8 +12,8 @@ from tilewise.exports.stems import safe_stem, scene_stems
 from tilewise.imagery.tables import Scene
 from tilewise.jobs import results
 from tilewise.jobs.attempts import succeed
+from tilewise.models.registry import classes_of
 from tilewise.models.tables import Model
-from tilewise.models.transfer import classes_of
 from tilewise.predictions import bundle, orders
 from tilewise_worker.learning.progress import split
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
