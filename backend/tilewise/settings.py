@@ -1,11 +1,13 @@
 """Settings, read from TILEWISE_* variables."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
 from pydantic import Field, HttpUrl, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _SCHEMES = {"database_url": ("postgresql", "postgres"), "broker_url": ("redis",)}
 
@@ -19,7 +21,8 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
     public_url: HttpUrl | None = None
-    import_folders: list[Path] = []
+    import_folders: Annotated[list[Path], NoDecode] = []
+    watch_seconds: int = Field(default=60, gt=0)
     weights: Path | None = None
     device: str | None = None
     max_upload_bytes: int = Field(default=64 * 2**30, gt=0)
@@ -30,6 +33,12 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("import_folders", mode="before")
+    @classmethod
+    def _listed_like_path(cls, folders: str | list[Path]) -> list[Path]:
+        listed = filter(None, folders.split(os.pathsep)) if isinstance(folders, str) else folders
+        return [Path(folder).expanduser().absolute() for folder in listed]
 
     @field_validator("database_url", "broker_url")
     @classmethod

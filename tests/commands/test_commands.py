@@ -28,10 +28,10 @@ def test_a_change_project_from_folders_to_an_export(as_admin, tmp_path):
     towns = "[bold]Towns"
 
     as_admin("projects", "create", towns, "--kind", "change", "--tile-size", 16)
-    assert "2 added, 0 already there" in as_admin("scenes", "add-pairs", towns, "before", "after")
-    assert "0 added, 2 already there" in as_admin("scenes", "add-pairs", towns, "before", "after")
+    assert "2 added, 0 already there" in as_admin("import", towns, "--before", "before", "--after", "after")
+    assert "0 added, 2 already there" in as_admin("import", towns, "--before", "before", "--after", "after")
     as_admin("scenes", "hold-out", towns, "--list", "test.txt")
-    assert "tiles labelled: 128" in as_admin("labels", "import", towns, "masks")
+    assert "tiles labelled: 128" in as_admin("labels", "import", towns, "masks", "--complete")
     as_admin("budget", towns, "--total", 40, "--target-f1", 0.5)
     assert "Europe/Paris" in as_admin("schedule", towns, "0 2 * * *", "--timezone", "Europe/Paris")
     status = json.loads(as_admin("status", towns, "--wait", "--json"))
@@ -53,11 +53,30 @@ def test_a_bad_file_fails_alone_and_the_status_says_so(as_admin, tmp_path):
     (tmp_path / "scenes" / "bad.tif").write_text("Not imagery.")
     as_admin("projects", "create", "Fields", "--kind", "objects", "--budget", 0)
 
-    printed = as_admin("scenes", "add", "Fields", "scenes", status=1)
+    printed = as_admin("import", "Fields", "scenes", status=1)
     assert "bad.tif" in printed
     assert "1 added, 0 already there, 1 failed" in printed
     assert "total: Input should be greater" in as_admin("budget", "Fields", "--total", -1, status=1)
     assert "Fields" in as_admin("status", "Feilds", status=1)
+
+
+def test_an_import_shows_its_plan_and_resumes_without_sending_again(as_admin, embedded, tmp_path):
+    project = embedded.admin.new_project(total=0)
+    (tmp_path / "port").mkdir()
+    years = [raster(tmp_path / "port", f"{year}.tif", seed=year, **utm()) for year in (2019, 2021, 2023)]
+    raster(tmp_path / "port", "2023-BROWSE.tif")
+    shown = as_admin("import", project.id, "port/*.tif", "--dry-run")
+    assert "2023-BROWSE.tif: It is named as a browse image" in shown
+    assert ("2 to import" in shown, project.every("/scenes")) == (True, [])
+
+    project.add_scene(*years[:2], name="2021")
+    sent = [project.upload(path) for path in years[1:]]
+    assert "1 added, 1 already there" in as_admin("import", project.id, "port", "--site", "port")
+    assert [(scene["name"], scene["site"]) for scene in project.every("/scenes")] == [
+        ("2021", "port"),
+        ("2023", "port"),
+    ]
+    assert not [upload for upload in project.every("/uploads") if upload["id"] >= sent[0]]
 
 
 def test_signing_in_is_remembered_privately_until_signing_out(tilewise, embedded, as_admin, tmp_path):
@@ -90,6 +109,6 @@ def test_files_of_one_name_are_told_apart_by_their_folders(as_admin, tmp_path):
         (tmp_path / str(year)).mkdir()
         raster(tmp_path / str(year), "port.tif", seed=year)
     as_admin("projects", "create", "Years", "--kind", "objects", "--budget", 0)
-    as_admin("scenes", "add", "Years", "2022", "2026", "--site", "port")
+    as_admin("import", "Years", "2022", "2026", "--site", "port")
 
     assert "whole sites included: 2." in as_admin("scenes", "hold-out", "Years", "2022/port.tif")

@@ -9,6 +9,7 @@ import rasterio
 from affine import Affine
 from rasterio.control import GroundControlPoint
 from rasterio.rpc import RPC
+from scipy import ndimage
 
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.ingest import ingest_scene
@@ -43,6 +44,13 @@ def speckle(bands=3, height=60, width=80, *, high=255, dtype="uint8", seed=0):
     return np.random.default_rng(seed).integers(2, high, (bands, height, width)).astype(dtype)
 
 
+def landscape(size, *, seed=0):
+    """(3, size, size) from about 40 to 200, with detail at every scale, as ground has."""
+    noise = np.random.default_rng(seed).normal(size=(4, size, size))
+    layers = sum(sigma * ndimage.gaussian_filter(noise, (0, sigma, sigma)) for sigma in (1, 3, 9))
+    return np.clip(120 + 24 * (layers[0] + 0.4 * layers[1:]) / layers.std(), 2, 255)
+
+
 def write(folder, values, name="scene.tif", *, driver="GTiff", prepare=None, **profile):
     """Under a key with no extension, as an upload is."""
     path = folder / uuid4().hex
@@ -75,7 +83,8 @@ class Stored:
 
 
 def ingest(*sources, folder=None, tile_size=32, progress=lambda share: None, resolution=None):
-    paths = [(folder or source.path.parent) / uuid4().hex for source in sources]
+    folder = folder or getattr(sources[0], "parts", sources)[0].path.parent
+    paths = [folder / uuid4().hex for _ in sources]
     scene = ingest_scene(sources, paths, tile_size=tile_size, progress=progress, resolution=resolution)
     as_from_the_database = SceneDescription.model_validate_json(scene.description.model_dump_json())
     return Stored(paths, as_from_the_database, scene.tiles)

@@ -194,7 +194,7 @@ def name_bands(dataset):
 def test_the_right_bands_show_as_red_green_and_blue(tmp_path, bands, prepare, expected):
     values = speckle(bands, high=2047, dtype="uint16")
     source = write(tmp_path, values, prepare=prepare)
-    assert inspect_raster(source).rgb_bands == expected
+    assert inspect_raster(source).rgb_bands == list(expected)
     for shown, band in zip(ingest(source).rgb()[0], expected, strict=True):
         assert np.corrcoef(shown.ravel(), values[band - 1].ravel())[0, 1] > 0.99
 

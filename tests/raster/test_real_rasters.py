@@ -14,6 +14,7 @@ from rasterio.vrt import WarpedVRT
 
 from tests.raster.samples import ingest
 from tilewise.errors import InvalidInputError
+from tilewise.intake.local import one_date, plan_paths, sendable
 from tilewise.raster.display import render_block, top_level
 from tilewise.raster.georeference import to_lonlat
 from tilewise.raster.inspection import inspect_raster
@@ -69,11 +70,50 @@ def test_a_real_scene_is_cut_at_the_antimeridian(tmp_path):
     assert footprint.area < 10
 
 
-def test_a_pair_from_two_sensors_matches_a_plain_warp(tmp_path):
+def test_real_pan_and_colour_are_sharpened_as_gdal_would(tmp_path):
+    colour, pan = FILES["rotterdam_ms4_float64.tif"], FILES["rotterdam_pan.tif"]
+    intake, plan = plan_paths([colour.path, pan.path], kind="objects")
+    stored = ingest(*intake.deliveries(*plan.scenes), folder=tmp_path)
+
+    def band(source, number):
+        return f"<SourceFilename>{source.path}</SourceFilename><SourceBand>{number}</SourceBand>"
+
+    spectral = "".join(f'<SpectralBand dstBand="{n}">{band(colour, n)}</SpectralBand>' for n in range(1, 5))
+    recipe = (
+        f"<PansharpeningOptions><PanchroBand>{band(pan, 1)}</PanchroBand>{spectral}</PansharpeningOptions>"
+    )
+    with rasterio.open(f'<VRTDataset subClass="VRTPansharpenedDataset">{recipe}</VRTDataset>') as direct:
+        assert np.median(np.abs(stored.values() - direct.read())) < 1
+    with rasterio.open(pan.path) as fine:
+        assert np.median(np.abs(stored.values().mean(axis=0) - fine.read(1))) < 0.01
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".vrt")])
+def test_a_vrt_keeps_its_control_points_or_rpcs_as_a_geotiff(tmp_path, name):
+    (vrt,) = one_date(FILES[name].path).parts
+    direct = ingest(vrt, folder=tmp_path)
+    converted = ingest(Source(sendable(vrt, tmp_path / "sent.tif"), name))
+
+    assert np.array_equal(converted.rgb(), direct.rgb())
+    assert np.allclose(converted.description.lonlat, direct.description.lonlat, rtol=0, atol=1e-6)
+
+
+def test_world_files_place_a_picture_where_its_geotiff_lies():
+    true = inspect_raster(FILES["aerial_alpha.tif"]).footprint
+    for name in ("derived_worldfile.png", "derived_worldfile.jpg"):
+        placed = inspect_raster(one_date(FILES[name].path, crs="EPSG:26913"))
+        assert np.allclose(placed.footprint, true, rtol=0, atol=1e-8)
+
+
+def test_a_pair_from_two_sensors_lines_up_better_than_a_plain_warp(tmp_path):
     colour, pan = FILES["rotterdam_ms4_float64.tif"], FILES["rotterdam_pan.tif"]
     stored = ingest(colour, pan, folder=tmp_path)
     with rasterio.open(colour.path) as coarse, rasterio.open(pan.path) as fine:
         grid = {"transform": fine.transform, "width": fine.width, "height": fine.height}
         with WarpedVRT(coarse, resampling=Resampling.cubic, **grid) as warped:
-            assert np.allclose(stored.values(0), warped.read(), atol=0.01)
+            plain, corrected = (
+                np.corrcoef(bands.mean(axis=0).ravel(), fine.read(1).ravel())[0, 1]
+                for bands in (warped.read(), stored.values(0))
+            )
+        assert corrected > plain + 0.02
         assert np.array_equal(stored.values(1), fine.read())

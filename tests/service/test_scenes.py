@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.raster.samples import speckle, utm
 from tests.support.imagery import raster
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -76,7 +77,8 @@ def test_a_file_that_is_no_raster_is_refused_at_once(project, tmp_path):
     (tmp_path / "notes.tif").write_text("Not imagery.")
     upload = project.upload(tmp_path / "notes.tif")
 
-    assert "notes.tif" in project.refusal(422, "GET", f"/uploads/{upload}")
+    (left_out,) = project.post("/plan", {"files": [{"upload": upload, "path": "notes.tif"}]})["left_out"]
+    assert (left_out["failed"], "notes.tif is not a raster" in left_out["reason"]) == (True, True)
     assert "notes.tif" in project.refusal(422, "POST", "/scenes", {"uploads": [upload]})
     assert project.every("/scenes") == []
 
@@ -150,6 +152,28 @@ def test_only_a_project_without_scenes_can_be_deleted(admin, project, tmp_path):
     abandoned.refusal(404, "GET", "")
     assert admin.new_project().id > abandoned.id
     assert "never erased" in project.refusal(409, "DELETE", "")
+
+
+def test_a_delivery_is_one_scene_and_its_uploads_can_serve_two_pairs(admin, tmp_path):
+    project = admin.new_project(total=0)
+    old, new = (project.upload(raster(tmp_path, f"{seed}.tif", seed=seed, **utm())) for seed in (1, 2))
+    parts = [raster(tmp_path, f"mid_R1C{n + 1}.tif", seed=3 + n, size=64, **utm(x=32 * n)) for n in (0, 1)]
+    (tmp_path / "mid.IMD").write_text("firstLineTime = 2021-03-04T10:20:30.5Z;")
+    middle = {"parts": [*map(project.upload, parts)], "sidecars": [project.upload(tmp_path / "mid.IMD")]}
+    project.post("/scenes", {"uploads": [old, middle], "keep": middle["parts"] + middle["sidecars"]})
+    project.settled()
+    eventually(lambda: "is not there" in project.raw("POST", "/estimate", {"scenes": [[old]]}).text)
+    project.post("/scenes", {"uploads": [middle | {"bands": [3, 2, 1]}, new]})
+    project.settled()
+
+    first, second = project.every("/scenes")
+    assert (first["name"], first["acquired_at"][:19]) == ("mid.tif", "2021-03-04T10:20:30")
+    assert (second["state"], second["width"], second["height"]) == ("ready", 128, 64)
+    assert project.every("/uploads") == []
+
+
+def test_a_server_with_no_import_folders_reads_none(project, tmp_path):
+    assert "TILEWISE_IMPORT_FOLDERS" in project.refusal(409, "POST", "/folders", {"path": str(tmp_path)})
 
 
 def test_lists_page_by_key(project, tmp_path):

@@ -8,7 +8,7 @@ from tilewise.api.access import AsAdmin, AsAnalyst, PathId
 from tilewise.api.paging import Paging
 from tilewise.fields import Name, Page
 from tilewise.imagery import scenes, uploads
-from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
+from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut, dates_of
 from tilewise.imagery.tables import Scene
 from tilewise.imagery.terms import SceneRole, SceneState
 from tilewise.projects.lifecycle import get_owned
@@ -20,10 +20,11 @@ router = APIRouter(prefix="/projects/{project_id}/scenes", tags=["scenes"])
     "", status_code=202, responses={200: {"model": SceneOut, "description": "It was already there."}}
 )
 def add_scene(access: AsAdmin, request: SceneIn, response: Response) -> SceneOut:
-    """Make a scene of one upload, or of two for change. A worker ingests it."""
+    """Make a scene of one date, or of two for change. A worker ingests it."""
     with access.reading() as (db, project):
-        files = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
-    scenes.check_headers(project=project, sources=uploads.as_sources(access.service.files, files))
+        dates = dates_of(request.uploads)
+        sources = uploads.deliveries(db, access.service.files, project_id=project.id, dates=dates)
+    scenes.check_headers(project=project, sources=sources)
     with access.changing() as (db, project):
         scene, is_new = scenes.add(db, project=project, request=request)
         response.status_code = 202 if is_new else 200

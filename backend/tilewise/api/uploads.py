@@ -4,12 +4,15 @@ from typing import Annotated
 
 from anyio import from_thread
 from fastapi import APIRouter, Query, Request
+from sqlalchemy import select
 
-from tilewise.api.access import AsAdmin, PathId
-from tilewise.fields import Name
+from tilewise.api.access import AsAdmin
+from tilewise.api.paging import Paging
+from tilewise.database import now
+from tilewise.fields import Name, Page
 from tilewise.imagery import estimates, uploads
-from tilewise.imagery.schemas import EstimateIn, EstimateOut, InspectedUpload, UploadOut
-from tilewise.raster.inspection import inspect_raster
+from tilewise.imagery.schemas import EstimateIn, EstimateOut, UploadOut, dates_of
+from tilewise.imagery.tables import Upload
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["scenes"])
 
@@ -28,23 +31,26 @@ def upload(access: AsAdmin, name: Annotated[Name, Query()], request: Request) ->
     return UploadOut.model_validate(stored)
 
 
-@router.get("/uploads/{upload_id}")
-def inspect_upload(access: AsAdmin, upload_id: PathId) -> InspectedUpload:
-    """What its header says. Refused, with the cause, if it is no raster that ingest would take."""
+@router.get("/uploads")
+def list_uploads(access: AsAdmin, paging: Paging) -> Page[UploadOut]:
+    """Those that nothing has used yet, which an interrupted import need not send again."""
     with access.reading() as (db, project):
-        stored = uploads.get_uploads(db, project_id=project.id, ids=[upload_id])
-    (source,) = uploads.as_sources(access.service.files, stored)
-    size = source.path.stat().st_size
-    return InspectedUpload(id=upload_id, name=source.name, bytes=size, raster=inspect_raster(source))
+        rows = select(Upload).filter_by(project_id=project.id, job_id=None)
+        return paging.page(
+            db, rows.where(Upload.created_at > now() - uploads.OFFERED_AGAIN), UploadOut.model_validate
+        )
 
 
 @router.post("/estimate")
 def estimate_scenes(access: AsAdmin, request: EstimateIn) -> EstimateOut:
     """What these scenes would come to at a tile size and working resolution. Changes nothing."""
     with access.reading() as (db, project):
-        stored = [uploads.get_uploads(db, project_id=project.id, ids=ids) for ids in request.scenes]
+        scenes = [
+            uploads.deliveries(db, access.service.files, project_id=project.id, dates=dates_of(scene))
+            for scene in request.scenes
+        ]
     return estimates.estimate(
-        [uploads.as_sources(access.service.files, files) for files in stored],
+        scenes,
         kind=project.kind,
         tile_size=request.tile_size or project.tile_size,
         resolution=request.resolution if "resolution" in request.model_fields_set else project.resolution,

@@ -6,8 +6,8 @@ from statistics import median
 
 from tilewise.imagery.schemas import EstimateOut
 from tilewise.projects.terms import Kind
+from tilewise.raster.delivery import Delivery
 from tilewise.raster.inspection import plan_scene
-from tilewise.raster.source import Source
 
 STORED_SHARE = 0.8
 """Of the pixels' raw size, once compressed and given overviews."""
@@ -16,7 +16,7 @@ PIXELS_A_SECOND: dict[Kind, float] = {"objects": 4e6, "change": 0.5e6}
 
 
 def estimate(
-    scenes: Sequence[Sequence[Source]], *, kind: Kind, tile_size: int, resolution: float | None
+    scenes: Sequence[Sequence[Delivery]], *, kind: Kind, tile_size: int, resolution: float | None
 ) -> EstimateOut:
     plans = [plan_scene(sources, resolution=resolution) for sources in scenes]
     own = [plan.own_metres_per_pixel for plan in plans if plan.own_metres_per_pixel]

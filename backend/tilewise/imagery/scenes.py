@@ -1,24 +1,25 @@
 """Adding scenes."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
-from tilewise.imagery import ground, pictures, tiles, uploads
-from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut
-from tilewise.imagery.tables import Scene
+from tilewise.imagery import ground, identity, pictures, tiles, uploads
+from tilewise.imagery.schemas import DateIn, SceneChange, SceneIn, SceneOut, dates_of
+from tilewise.imagery.tables import Scene, Upload
 from tilewise.imagery.terms import SceneState
 from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job
 from tilewise.projects.tables import Project
+from tilewise.raster.delivery import Delivery
 from tilewise.raster.ingest import IngestedScene
 from tilewise.raster.inspection import plan_scene
-from tilewise.raster.source import Source
+from tilewise.raster.naming import whole_name
 
 IN_STATE: dict[SceneState, ColumnElement[bool]] = {
     "ready": Scene.description.is_not(None),
@@ -27,7 +28,7 @@ IN_STATE: dict[SceneState, ColumnElement[bool]] = {
 }
 
 
-def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
+def check_headers(*, project: Project, sources: Sequence[Delivery]) -> None:
     """Refuse at once what a worker would refuse from the header alone."""
     if project.kind == "objects" and len(sources) != 1:
         raise InvalidInputError("A scene of an objects project is one raster. Give one upload.")
@@ -40,11 +41,13 @@ def check_headers(*, project: Project, sources: Sequence[Source]) -> None:
 
 def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool]:
     """The scene, and whether it is new: the same content again can only be given a site, or held out."""
-    files = uploads.get_uploads(db, project_id=project.id, ids=request.uploads)
-    name = request.name or files[-1].name
-    if len({upload.sha256 for upload in files}) < len(files):
+    dates = dates_of(request.uploads)
+    files = uploads.of_dates(db, project_id=project.id, dates=dates)
+    last = files[dates[-1].parts[0]].name
+    name = request.name or (whole_name(last) if len(dates[-1].parts) > 1 else last)
+    if len({frozenset(files[part].sha256 for part in date.parts) for date in dates}) < len(dates):
         raise InvalidInputError(f"Both dates of {name} are the same file. Check the pairing.")
-    content_hash = hashlib.sha256("".join(upload.sha256 for upload in files).encode()).hexdigest()
+    content_hash = identity.content_hash(dates, lambda upload_id: files[upload_id].sha256)
     alike = or_(Scene.name == name, Scene.content_hash == content_hash)
     earlier = db.scalars(select(Scene).where(Scene.project_id == project.id, alike)).all()
     kept = [scene for scene in earlier if scene.state != "failed"]
@@ -53,26 +56,34 @@ def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool
         change(db, project=project, scene=same, request=SceneChange(role=role, site=request.site))
         return same, False
     if kept:
-        raise ConflictError(f"Another scene is already named {name}. Give this one another name.")
+        raise ConflictError(
+            f"Another scene is already named {name}, with other files, bands or CRS. "
+            "Give this one another name."
+        )
     for failed in earlier:
         db.delete(failed)
 
-    job = enqueue(
-        db, project_id=project.id, kind="ingest", subject=name, arguments={"uploads": request.uploads}
-    )
-    uploads.give_to(job, files)
+    own = {id_: uploads.twin(db, file) if id_ in request.keep else file for id_, file in files.items()}
+    arguments = {"dates": [_renumbered(date, own) for date in dates]}
+    job = enqueue(db, project_id=project.id, kind="ingest", subject=name, arguments=arguments)
+    uploads.give_to(job, list(own.values()))
     scene = Scene(
         **request.model_dump(include={"role", "site", "acquired_at"}),
         project_id=project.id,
         name=name,
         key=new_key(),
         content_hash=content_hash,
-        dates=len(files),
+        dates=len(dates),
         job=job,
     )
     db.add(scene)
     db.flush()
     return scene, True
+
+
+def _renumbered(date: DateIn, own: Mapping[int, Upload]) -> dict[str, Any]:
+    lists = date.model_dump(include={"parts", "pan", "sidecars"})
+    return date.model_dump() | {role: [own[id_].id for id_ in ids] for role, ids in lists.items()}
 
 
 def change(db: Session, *, project: Project, scene: Scene, request: SceneChange) -> None:
@@ -111,6 +122,8 @@ def describe(scene: Scene) -> SceneOut:
         state=scene.state,
         error=(scene.job.error or "Its ingest was cancelled.") if scene.state == "failed" else None,
         job_id=scene.job_id,
+        content_hash=scene.content_hash,
+        registration=description.registration if description else None,
         width=description.width if description else None,
         height=description.height if description else None,
         georeferenced=description.georeferenced if description else None,

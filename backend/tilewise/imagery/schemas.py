@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -6,7 +7,9 @@ from pydantic import AwareDatetime, Field
 from tilewise.fields import MAX_ID, Id, Input, Name, Output
 from tilewise.imagery.terms import SceneRole, SceneState, TileRole, TileState
 from tilewise.projects.schemas import Resolution
-from tilewise.raster.description import RasterSummary
+from tilewise.raster.description import Registration
+
+MAX_PARTS = 1000
 
 
 class UploadOut(Output):
@@ -15,16 +18,38 @@ class UploadOut(Output):
     sha256: str
 
 
-class InspectedUpload(Output):
-    id: int
-    name: str
-    bytes: int
-    raster: RasterSummary
+Crs = Annotated[
+    str | None, Field(max_length=20_000, description="For rasters that state none: a code or WKT.")
+]
+Bands = Annotated[
+    list[Annotated[int, Field(ge=1, le=MAX_ID)]],
+    Field(min_length=1, max_length=3, description="Red, green and blue, or one for grey; numbered from 1."),
+]
+
+
+class DateIn(Input):
+    """The uploads that make one raster."""
+
+    parts: list[Id] = Field(min_length=1, max_length=MAX_PARTS, description="Several are mosaicked.")
+    pan: list[Id] = Field(default=[], max_length=MAX_PARTS, description="A band to pansharpen them with.")
+    sidecars: list[Id] = Field(
+        default=[], max_length=8 * MAX_PARTS, description="Each counts for the parts that it is named after."
+    )
+    crs: Crs = None
+    bands: Bands | None = None
+
+    @property
+    def uploads(self) -> list[int]:
+        return self.parts + self.pan + self.sidecars
 
 
 SceneUploads = Annotated[
-    list[Id], Field(min_length=1, max_length=2, description="One raster; or before, then after.")
+    list[Id | DateIn], Field(min_length=1, max_length=2, description="One date; or before, then after.")
 ]
+
+
+def dates_of(uploads: Sequence[int | DateIn]) -> list[DateIn]:
+    return [DateIn(parts=[date]) if isinstance(date, int) else date for date in uploads]
 
 
 class EstimateIn(Input):
@@ -51,6 +76,9 @@ class SceneIn(Input):
     acquired_at: AwareDatetime | None = Field(
         default=None, description="By default, from the raster's metadata."
     )
+    keep: list[Id] = Field(
+        default=[], max_length=20 * MAX_PARTS, description="Those of its uploads that another scene will use."
+    )
 
 
 class SceneChange(Input):
@@ -67,6 +95,8 @@ class SceneOut(Output):
     state: SceneState
     error: str | None
     job_id: int
+    content_hash: str
+    registration: Registration | None = Field(description="For a pair that is large enough to measure.")
     width: int | None
     height: int | None
     georeferenced: bool | None

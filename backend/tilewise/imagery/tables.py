@@ -26,6 +26,24 @@ class Upload(ProjectRow):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class ImportFolder(ProjectRow):
+    """A folder on the server that a project has imported from, or watches."""
+
+    __tablename__ = "import_folders"
+    __table_args__ = (UniqueConstraint("project_id", "path"),)
+
+    path: Mapped[str]
+    watch: Mapped[bool]
+    # Each look runs this job again, so that a quiet folder does not bury the project's other jobs.
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"))
+    added: Mapped[int] = mapped_column(default=0)
+    # What the last look left for the next: a `Memory`.
+    memory: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    looked_at: Mapped[datetime | None]
+
+    job: Mapped[Job] = relationship()
+
+
 class Scene(ProjectRow):
     __tablename__ = "scenes"
     __table_args__ = (UniqueConstraint("project_id", "name"), UniqueConstraint("project_id", "content_hash"))

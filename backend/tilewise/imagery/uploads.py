@@ -5,19 +5,26 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import PureWindowsPath
 
-from sqlalchemy import and_, or_, select
+from sqlalchemy import Select, and_, or_, select
 from sqlalchemy.orm import Session
 
 from tilewise.database import now
 from tilewise.errors import ConflictError, NotFoundError
 from tilewise.files import FileStore, new_key
+from tilewise.imagery.schemas import DateIn
 from tilewise.imagery.tables import Upload
 from tilewise.jobs.tables import STOPPED, Job
 from tilewise.projects.tables import Project
+from tilewise.raster.delivery import Delivery
 from tilewise.raster.source import Source
 from tilewise.service import Service
 
 KEPT_UNUSED = timedelta(days=1)
+OFFERED_AGAIN = timedelta(hours=20)
+"""Short of a day, so that one which is offered is still there when it is used."""
+
+_ROWS_AT_ONCE = 20_000
+"""A statement takes only so many parameters."""
 
 
 def base_name(name: str) -> str:
@@ -40,8 +47,10 @@ def store(service: Service, *, project_id: int, name: str, chunks: Iterable[byte
 
 
 def get_uploads(db: Session, *, project_id: int, ids: Sequence[int]) -> list[Upload]:
-    rows = db.scalars(select(Upload).where(Upload.project_id == project_id, Upload.id.in_(ids)))
-    found = {upload.id: upload for upload in rows}
+    own, found = select(Upload).filter_by(project_id=project_id), {}
+    for start in range(0, len(ids), _ROWS_AT_ONCE):
+        rows = db.scalars(own.where(Upload.id.in_(ids[start : start + _ROWS_AT_ONCE])))
+        found |= {upload.id: upload for upload in rows}
     for upload_id in ids:
         if upload_id not in found:
             raise NotFoundError(
@@ -61,11 +70,49 @@ def as_sources(files: FileStore, uploads: Sequence[Upload]) -> list[Source]:
     return [Source(path=files.path(upload.key), name=upload.name) for upload in uploads]
 
 
+def of_dates(db: Session, *, project_id: int, dates: Sequence[DateIn]) -> dict[int, Upload]:
+    ids = [upload_id for date in dates for upload_id in date.uploads]
+    return {upload.id: upload for upload in get_uploads(db, project_id=project_id, ids=ids)}
+
+
+def deliveries(db: Session, files: FileStore, *, project_id: int, dates: Sequence[DateIn]) -> list[Delivery]:
+    stored = of_dates(db, project_id=project_id, dates=dates)
+
+    def sources(ids: Sequence[int]) -> tuple[Source, ...]:
+        return tuple(as_sources(files, [stored[upload_id] for upload_id in ids]))
+
+    return [
+        Delivery(sources(d.parts), sources(d.pan), sources(d.sidecars), d.crs, tuple(d.bands or ()) or None)
+        for d in dates
+    ]
+
+
+def twin(db: Session, upload: Upload) -> Upload:
+    """Another row for the same file, for one job to spend while the first waits for the next."""
+    other = Upload(project_id=upload.project_id, name=upload.name, key=upload.key, sha256=upload.sha256)
+    db.add(other)
+    db.flush()
+    return other
+
+
+def discard_unused(service: Service, uploads: Sequence[Upload]) -> None:
+    with service.transaction() as db:
+        keys = _forget(
+            db, select(Upload).where(Upload.key.in_([u.key for u in uploads]), Upload.job_id.is_(None))
+        )
+    for key in keys:
+        service.files.delete(key)
+
+
 def forget_spent(db: Session) -> list[str]:
     """Drop the uploads that no job needs any more. Returns their keys, to delete after the commit."""
     abandoned = and_(Upload.created_at < now() - KEPT_UNUSED, or_(Job.id.is_(None), Job.state.in_(STOPPED)))
-    spent = select(Upload).outerjoin(Job).where(or_(Job.state == "succeeded", abandoned))
-    uploads = db.scalars(spent.with_for_update(of=Upload, skip_locked=True)).all()
+    return _forget(db, select(Upload).outerjoin(Job).where(or_(Job.state == "succeeded", abandoned)))
+
+
+def _forget(db: Session, rows: Select[Upload]) -> list[str]:
+    uploads = db.scalars(rows.limit(_ROWS_AT_ONCE).with_for_update(of=Upload, skip_locked=True)).all()
     for upload in uploads:
         db.delete(upload)
-    return [upload.key for upload in uploads]
+    keys = {upload.key for upload in uploads}
+    return list(keys.difference(db.scalars(select(Upload.key).where(Upload.key.in_(keys))))) if keys else []

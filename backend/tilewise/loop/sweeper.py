@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import Counter
 from contextlib import suppress
+from datetime import timedelta
 from typing import get_args
 
 from sqlalchemy import exists, select
@@ -11,6 +12,7 @@ from sqlalchemy import exists, select
 from tilewise.accounts import tokens
 from tilewise.database import now
 from tilewise.imagery import uploads
+from tilewise.imagery.tables import ImportFolder
 from tilewise.jobs import attempts, results
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.queueing import requeue
@@ -50,6 +52,7 @@ class Sweeper:
         if full_sweep:
             self._wake_for_unclaimed_jobs()
             self._tidy()
+            self._look_at_watched_folders()
         self._advance_projects(only_due=not full_sweep)
 
     def _take_back_silent_jobs(self) -> None:
@@ -77,6 +80,14 @@ class Sweeper:
             self._service.files.delete(key)
         self._service.files.delete_abandoned()
         self._service.files.delete_older(results.FOLDER, than=results.KEPT)
+
+    def _look_at_watched_folders(self) -> None:
+        since = now() - timedelta(seconds=self._service.settings.watch_seconds)
+        due = select(Job).join(ImportFolder).where(ImportFolder.watch, Job.finished_at <= since)
+        with self._service.transaction() as db:
+            for job in db.scalars(due.with_for_update(of=Job, skip_locked=True)).all():
+                job.failures = 0
+                requeue(db, job)
 
     def _advance_projects(self, *, only_due: bool) -> None:
         projects = select(Project.id).where(Project.next_run_at <= now()) if only_due else select(Project.id)

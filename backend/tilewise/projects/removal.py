@@ -5,8 +5,9 @@ from sqlalchemy.orm import Session
 
 from tilewise.areas.tables import Area
 from tilewise.errors import ConflictError
-from tilewise.imagery.tables import Scene, Upload
+from tilewise.imagery.tables import ImportFolder, Scene, Upload
 from tilewise.jobs.tables import ACTIVE, Job
+from tilewise.models.tables import Model
 from tilewise.projects.tables import Member, Project
 
 
@@ -17,7 +18,7 @@ def remove(db: Session, *, project: Project) -> list[str]:
     if db.scalar(select(exists().where(Job.project_id == project.id, Job.state.in_(ACTIVE)))):
         raise ConflictError(f"{project.name} has a job under way. Cancel it, or wait for it.")
     keys = db.scalars(select(Upload.key).filter_by(project_id=project.id)).all()
-    for table in (Area, Upload, Scene, Job, Member):
+    for table in (Area, Upload, Scene, ImportFolder, Model, Job, Member):
         db.execute(delete(table).filter_by(project_id=project.id))
     db.delete(project)
     return list(keys)

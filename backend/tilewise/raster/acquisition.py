@@ -1,6 +1,7 @@
 """When a raster was taken, by its metadata."""
 
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -18,14 +19,35 @@ _TAGS = (
     "NITF_IDATIM",
     "EXIF_DATETIMEORIGINAL",
 )
+_VENDORS_FIELDS = ("firstLineTime", "earliestAcqTime", "acquisitionDateTime", "IMAGING_DATE")
+"""Maxar's two, Planet's and Airbus's."""
 
 
 def acquisition_time(dataset: DatasetReader) -> datetime | None:
+    return time_in_tags(dataset.tags() | dataset.tags(ns="IMAGERY"))
+
+
+def time_in_tags(tags: Mapping[str, str]) -> datetime | None:
+    upper = {key.upper(): value for key, value in tags.items()}
+    return _first_time(upper[tag] for tag in _TAGS if tag in upper)
+
+
+def time_in_metadata(text: str) -> datetime | None:
+    """In a vendor's .IMD or XML."""
+
+    def values(field: str) -> list[str]:
+        return re.findall(rf"\b{field}\s*[=>]\s*([\d:.TZ+-]+)", text, re.IGNORECASE)
+
+    time_of_day = "".join(f"T{time}" for time in values("IMAGING_TIME")[:1])
+    stated = (value for field in _VENDORS_FIELDS for value in values(field))
+    return _first_time(value if "T" in value else value + time_of_day for value in stated)
+
+
+def _first_time(texts: Iterable[str]) -> datetime | None:
     """In UTC, which is also assumed where the metadata names no zone."""
-    tags = {key.upper(): value for key, value in (dataset.tags() | dataset.tags(ns="IMAGERY")).items()}
-    for tag in _TAGS:
-        with suppress(KeyError, ValueError, OverflowError):
-            time = datetime.fromisoformat(_as_iso(tags[tag].strip()))
+    for text in texts:
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(_as_iso(text.strip()))
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     return None
 

@@ -22,22 +22,32 @@ from shapely.affinity import translate
 from tilewise.errors import InvalidInputError
 from tilewise.raster.description import Georeferencing, Original
 from tilewise.raster.gdal import open_dataset
-from tilewise.raster.grid import LONLAT, Grid, geocentric, near_longitude
+from tilewise.raster.grid import (
+    LONLAT,
+    Grid,
+    Points,
+    geocentric,
+    near_longitude,
+    offset_within,
+    pixels_to_lonlat,
+    same_crs,
+)
 from tilewise.raster.source import check_size
 from tilewise.raster.storage import create_raster
-from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
+from tilewise.raster.strips import STRIP_HEIGHT, Header, Raster, Strip
 
 _MOST_THREADS = 4
 _SAME_RESOLUTION = 1.001
 _SAME_POSITION = 0.01
 """In pixels."""
+_NEAR_POSITION = 0.25
 _NEAR_RESOLUTION = 1.25
 """A scene this close to the working resolution keeps its own pixels."""
 _MOST_ENLARGEMENT = 4
 
 
-def own_grid(rasters: Sequence[SourceRaster]) -> Grid:
-    return _common_grid(*rasters) if len(rasters) == 2 else rasters[0].grid
+def own_grid(dates: Sequence[Header]) -> Grid:
+    return common_grid(*dates) if len(dates) == 2 else dates[0].grid
 
 
 def at_resolution(grid: Grid, metres: float | None, *, name: str) -> Grid:
@@ -59,20 +69,40 @@ def at_resolution(grid: Grid, metres: float | None, *, name: str) -> Grid:
 
 
 def original_of(grid: Grid, own: Grid) -> Original | None:
-    if grid is own:
+    """How to get from the pixels of a user's raster to those of the scene that was made of it."""
+    was, now = own.georeferencing, grid.georeferencing
+    if (
+        grid.footprint is None
+        or grid == own
+        or _window_of(grid, within=own) == Window(0, 0, own.width, own.height)
+    ):
         return None
-    before, now = own.georeferencing.transform, grid.georeferencing.transform
-    to_scene = (~Affine(*now) @ Affine(*before))[:6] if before and now else None
-    return Original(width=own.width, height=own.height, to_scene=to_scene)
+    to_pixels = ~Affine(*now.transform or ())
+    if was.transform and same_crs(was, now):
+        return Original(width=own.width, height=own.height, to_scene=(to_pixels @ Affine(*was.transform))[:6])
+    lattice = np.indices((5, 5)).reshape(2, -1).T / 4 * (own.width, own.height)
+    ground = _in_crs(pixels_to_lonlat(lattice, was), CRS.from_wkt(now.crs), near=(~to_pixels).c)
+    placed, terms = np.column_stack(to_pixels @ tuple(ground.T)), np.column_stack([lattice, np.ones(25)])
+    fitted = np.linalg.lstsq(terms, placed)[0]
+    fits = np.abs(terms @ fitted - placed).max() <= _NEAR_POSITION
+    return Original(width=own.width, height=own.height, to_scene=fitted.T.ravel().tolist() if fits else None)
 
 
-def _common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
-    """The grid of the finer raster, cropped to the overlap. Needs only the headers."""
+def part_of(grid: Grid, window: Window) -> Grid:
+    moved = Affine(*grid.georeferencing.transform or ()) @ Affine.translation(window.col_off, window.row_off)
+    return Grid(window.width, window.height, Georeferencing(crs=grid.georeferencing.crs, transform=moved[:6]))
+
+
+def common_grid(before: Header, after: Header) -> Grid:
+    """The grid of the finer raster, cropped to the overlap."""
     first, second = before.grid, after.grid
-    names = f"{before.source.name} and {after.source.name}"
+    names = f"{before.name} and {after.name}"
     if first == second:
         return first
     if first.metres_per_pixel is None and second.metres_per_pixel is None:
+        one, other = first.georeferencing, second.georeferencing
+        if one.transform and other.transform and offset_within(first, second, tolerance=0.5) != (0, 0):
+            raise InvalidInputError(f"{names} lie in different places, but in no known CRS. Give their CRS.")
         if (first.width, first.height) != (second.width, second.height):
             raise InvalidInputError(
                 f"{names} differ in size ({first.width} × {first.height} and {second.width} × "
@@ -83,7 +113,7 @@ def _common_grid(before: SourceRaster, after: SourceRaster) -> Grid:
     if first.metres_per_pixel is None or second.metres_per_pixel is None:
         placed, unplaced = (before, after) if second.metres_per_pixel is None else (after, before)
         raise InvalidInputError(
-            f"{placed.source.name} is georeferenced but {unplaced.source.name} is not, so they cannot be "
+            f"{placed.name} is georeferenced but {unplaced.name} is not, so they cannot be "
             "aligned. Georeference both, or neither."
         )
     if second.metres_per_pixel * _SAME_RESOLUTION < first.metres_per_pixel:
@@ -120,10 +150,7 @@ def _crop(grid: Grid, *, to: shapely.Geometry) -> Grid | None:
         crs = CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) % 360 // 6))
         metres = grid.metres_per_pixel or 1
         transform = Affine.scale(metres, -metres)
-    ground = np.column_stack(warp.transform(LONLAT, crs, *lonlat.T))
-    if crs.is_geographic:
-        ground = near_longitude(ground, transform.c)
-    pixels = np.column_stack(~transform @ tuple(ground.T))
+    pixels = np.column_stack(~transform @ tuple(_in_crs(lonlat, crs, near=transform.c).T))
     corner = np.round(pixels.min(axis=0))
     width, height = (np.round(pixels.max(axis=0)) - corner).astype(int).tolist()
     if min(width, height) < 1:
@@ -132,50 +159,50 @@ def _crop(grid: Grid, *, to: shapely.Geometry) -> Grid | None:
     return Grid(width, height, Georeferencing(crs=crs.to_wkt(version="WKT2_2019"), transform=cropped[:6]))
 
 
-def strips_on(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Generator[Strip, None, None]:
+def _in_crs(lonlat: Points, crs: CRS, *, near: float) -> Points:
+    ground = np.column_stack(warp.transform(LONLAT, crs, *lonlat.T))
+    return near_longitude(ground, near) if crs.is_geographic else ground
+
+
+def strips_on(grid: Grid, raster: Raster, *, scratch: Path | None) -> Generator[Strip, None, None]:
     """The raster's own values if its pixels coincide with the grid's; otherwise resampled."""
-    if raster.grid == grid or grid.footprint is None:
+    if raster.header.grid == grid or grid.footprint is None:
         return raster.strips()
-    window = _window_of(grid, within=raster.grid)
+    window = _window_of(grid, within=raster.header.grid)
     return raster.strips(window) if window else _resampled(grid, raster, scratch=scratch)
 
 
 def _window_of(grid: Grid, *, within: Grid) -> Window | None:
-    inner, outer = grid.georeferencing, within.georeferencing
-    if not (inner.transform and outer.transform and inner.crs and outer.crs):
+    corner = offset_within(grid, within, tolerance=_SAME_POSITION)
+    if corner is None:
         return None
-    if CRS.from_wkt(inner.crs) != CRS.from_wkt(outer.crs):
-        return None
-    corners = np.array([[0, grid.width, 0], [0, 0, grid.height]])
-    offsets = np.array(~Affine(*outer.transform) @ Affine(*inner.transform) @ tuple(corners)) - corners
-    x, y = np.round(offsets[:, 0]).astype(int).tolist()
-    coincides = np.abs(offsets.T - (x, y)).max() <= _SAME_POSITION
+    x, y = corner
     fits = 0 <= x <= within.width - grid.width and 0 <= y <= within.height - grid.height
-    return Window(x, y, grid.width, grid.height) if coincides and fits else None
+    return Window(x, y, grid.width, grid.height) if fits else None
 
 
-def _resampled(grid: Grid, raster: SourceRaster, *, scratch: Path | None) -> Generator[Strip, None, None]:
-    bands = raster.dataset.count
-    placement = raster.grid.georeferencing
+def _resampled(grid: Grid, raster: Raster, *, scratch: Path | None) -> Generator[Strip, None, None]:
+    header = raster.header
+    bands, placement = header.bands, header.grid.georeferencing
     options = {} if placement.crs else {"RPC_HEIGHT": RPC.from_gdal(placement.rpcs).height_off}
-    scale = min((raster.grid.metres_per_pixel or 1) / (grid.metres_per_pixel or 1), 1)
+    scale = min((header.grid.metres_per_pixel or 1) / (grid.metres_per_pixel or 1), 1)
     with TemporaryDirectory(dir=scratch) as folder:
         # The warper needs random access, and a mask so that nodata does not bleed into its neighbours.
         copy = Path(folder, "masked.tif")
-        with create_raster(copy, like=raster, grid=raster.grid) as writer:
+        with create_raster(copy, like=header, grid=header.grid) as writer:
             for strip in raster.strips():
                 writer.write(strip)
         with closing(open_dataset(copy)) as dataset:
             for top in range(0, grid.height, STRIP_HEIGHT):
                 rows = min(STRIP_HEIGHT, grid.height - top)
-                values = np.zeros((bands + 1, rows, grid.width), dtype=raster.dtype)
+                values = np.zeros((bands + 1, rows, grid.width), dtype=header.dtype)
                 warp.reproject(
                     rasterio.band(dataset, list(dataset.indexes)),
                     values,
                     dst_crs=grid.georeferencing.crs,
                     dst_transform=Affine(*grid.georeferencing.transform or ()) @ Affine.translation(0, top),
                     dst_alpha=bands + 1,
-                    resampling=Resampling.cubic if raster.interpolates else Resampling.nearest,
+                    resampling=Resampling.cubic if header.interpolates else Resampling.nearest,
                     num_threads=min(os.cpu_count() or 1, _MOST_THREADS),
                     # Left to guess, GDAL takes a thin, rotated strip for a reduction and blurs it.
                     XSCALE=scale,

@@ -1,10 +1,12 @@
 """Which bands of a raster show as red, green and blue."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rasterio.enums import ColorInterp
 from rasterio.io import DatasetReader
 
+from tilewise.errors import InvalidInputError
 from tilewise.raster.description import Colour
 
 
@@ -30,7 +32,23 @@ class BandRoles:
         return tuple(colour[:3] for colour in self.palette.values()) if self.palette else None
 
 
-def band_roles(dataset: DatasetReader) -> BandRoles:
+def overridden(detected: BandRoles, chosen: Sequence[int], *, count: int, name: str) -> BandRoles:
+    """`chosen` is the user's own red, green and blue, or one band for grey."""
+    if len(chosen) not in (1, 3) or not all(1 <= band <= count for band in chosen):
+        raise InvalidInputError(
+            f"{name} has bands 1 to {count}, so it cannot show {', '.join(map(str, chosen))}. "
+            "Choose three of its bands for red, green and blue, or one for grey."
+        )
+    if detected.palette:
+        return detected
+    red, green, blue = [*chosen] * (3 // len(chosen))
+    # Writers often tag a fourth, infrared band as alpha.
+    alpha = None if detected.alpha in chosen else detected.alpha
+    is_colour = detected.ready_to_show and len({red, green, blue}) == 3
+    return BandRoles((red, green, blue), alpha, ready_to_show=is_colour)
+
+
+def band_roles(dataset: DatasetReader, descriptions: Sequence[str | None] = ()) -> BandRoles:
     meanings = dataset.colorinterp
     has_alpha = dataset.count > 1 and meanings[-1] == ColorInterp.alpha
     alpha = dataset.count if has_alpha else None
@@ -41,7 +59,10 @@ def band_roles(dataset: DatasetReader) -> BandRoles:
     if count < 3:
         return BandRoles((1, 1, 1), alpha)
     # Descriptions come first, since writers tag the first three 8-bit bands as RGB unasked.
-    for names in ([(text or "").lower() for text in dataset.descriptions], [tag.name for tag in meanings]):
+    for names in (
+        [(text or "").lower() for text in descriptions or dataset.descriptions],
+        [tag.name for tag in meanings],
+    ):
         if {"red", "green", "blue"} <= set(names):
             rgb = (names.index("red") + 1, names.index("green") + 1, names.index("blue") + 1)
             return BandRoles(rgb, alpha, ready_to_show=is_8_bit)

@@ -42,6 +42,16 @@ class ValueSample:
 
 def to_rgb(values: NDArray[Any], date: DateDescription) -> NDArray[np.uint8]:
     """Takes the (3, height, width) values of `date.rgb_bands`."""
+    rgb = _on_its_own(values, date)
+    if date.grey:
+        rgb = np.repeat((rgb.sum(axis=0, dtype=np.uint16, keepdims=True) // 3).astype(np.uint8), 3, axis=0)
+    if date.tones:
+        curves = np.array(date.tones, dtype=np.uint8)
+        rgb = np.stack([curve.take(band) for curve, band in zip(curves, rgb, strict=True)])
+    return rgb
+
+
+def _on_its_own(values: NDArray[Any], date: DateDescription) -> NDArray[np.uint8]:
     if date.palette:
         return np.asarray(np.array(date.palette, dtype=np.uint8).T.take(values[0], axis=1, mode="clip"))
     if date.stretch is None:

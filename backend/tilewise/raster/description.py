@@ -2,9 +2,15 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 Colour = tuple[int, int, int]
+Tones = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
+"""For each of red, green and blue, what each of the 256 levels becomes."""
+
+LEAST_SHIFT = 0.5
+"""In pixels. Dates that are closer than this are aligned."""
+_PLAIN_TO_SEE = 2.0
 
 
 class _Frozen(BaseModel):
@@ -47,18 +53,56 @@ class DateDescription(_Frozen):
     """Numbered from 1; one band three times for grey or a palette."""
     stretch: Stretch | None = None
     palette: tuple[Colour, ...] | None = None
+    grey: bool = False
+    """Whether its colours are averaged, since the other date has none."""
+    tones: Tones | None = None
+    """Applied last, to match the other date."""
     masked: bool = False
     """Whether any pixel holds no data."""
     acquired: datetime | None = None
 
 
 class Original(_Frozen):
-    """The grid that a scene had before it was brought to a working resolution."""
+    """The grid of the user's own raster, or a pair's after raster, where the scene's is another."""
 
     width: int
     height: int
     to_scene: tuple[float, float, float, float, float, float] | None
-    """From its pixels to the scene's, as a transform. None if it was warped."""
+    """From its pixels to the scene's, as a transform. None if none fits."""
+
+
+class Registration(_Frozen):
+    """How far apart a pair's dates lay on their common grid."""
+
+    corrected: bool = Field(description="Whether the before date was moved onto the after date.")
+    median: float = Field(description="The shift in pixels, over the cells where it could be measured.")
+    largest: float
+    cells: tuple[str, ...] = Field(
+        description="Rows of cells over the scene: = left in place, + moved, ? not measurable, space no data."
+    )
+
+    @property
+    def _unsure_share(self) -> float:
+        marks = "".join(self.cells).replace(" ", "")
+        return marks.count("?") / len(marks) if marks else 1
+
+    @computed_field(description="Whether someone should look at how the dates line up.")  # type: ignore[prop-decorator]
+    @property
+    def flagged(self) -> bool:
+        return self._unsure_share > 0.5 or (not self.corrected and self.median >= _PLAIN_TO_SEE)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        unsure = self._unsure_share
+        if unsure == 1:
+            return "The shift between the dates could not be measured anywhere. Check that they line up."
+        shift = f"{self.median:.1f} px, up to {self.largest:.1f}"
+        if self.corrected:
+            found = f"A shift of {shift}, was corrected."
+        else:
+            found = "The dates line up." if self.median < LEAST_SHIFT else f"A shift of {shift}, was left."
+        return found + (f" {unsure:.0%} of the scene could not be checked." if unsure >= 0.01 else "")
 
 
 class SceneDescription(_Frozen):
@@ -75,6 +119,7 @@ class SceneDescription(_Frozen):
     dates: tuple[DateDescription, ...]
     """One, or before and after."""
     original: Original | None = None
+    registration: Registration | None = None
 
 
 class RasterSummary(BaseModel):
@@ -86,10 +131,14 @@ class RasterSummary(BaseModel):
     crs: str | None
     """An authority's code, such as EPSG:32631, or else a PROJ string."""
     georeferenced: bool
+    lacks_crs: bool
+    """Whether it has a transform, as from a world file, that a CRS would place."""
     metres_per_pixel: float | None
-    rgb_bands: tuple[int, int, int]
+    rgb_bands: list[int]
     """The bands shown as red, green and blue, numbered from 1."""
     nodata: float | None
     """The declared value, if it is a finite number."""
     acquired: datetime | None
+    footprint: list[list[float]] | None
+    """A ring of longitudes and latitudes, in one piece even past ±180°."""
     notes: list[str]

@@ -28,7 +28,7 @@ class Look(NamedTuple):
 
     bands: Bands | None = None
     stretch: bool = False
-    """Stretch 8-bit colour too, which evens out two dates of different exposure."""
+    """Stretch each date on its own, 8-bit colour too, without matching it to the other."""
 
 
 _USUAL = Look()
@@ -89,6 +89,8 @@ def _png(path: Path, date: DateDescription, window: tuple[int, int, int, int], l
 def _shown(path: Path, description: SceneDescription, date: int, look: Look) -> DateDescription:
     usual = description.dates[date]
     bands = look.bands or usual.rgb_bands
+    if look.stretch:
+        usual = usual.model_copy(update={"grey": False, "tones": None})
     if bands == usual.rgb_bands and (usual.stretch or usual.palette or not look.stretch):
         return usual
     if not all(1 <= band <= usual.bands for band in bands):
@@ -107,4 +109,6 @@ def _stretched(path: Path, usual: DateDescription, bands: Bands, level: int) -> 
         raise InvalidInputError("Those bands hold no data. Choose others.")
     sample = ValueSample(pixels=valid.size)
     sample.add(values, valid, bands=[0, 1, 2])
-    return usual.model_copy(update={"rgb_bands": bands, "stretch": sample.stretch()})
+    return usual.model_copy(
+        update={"rgb_bands": bands, "stretch": sample.stretch(), "grey": False, "tones": None}
+    )

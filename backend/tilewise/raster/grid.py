@@ -20,6 +20,7 @@ from rasterio.transform import GCPTransformer, RPCTransformer
 from shapely import Polygon
 
 from tilewise.raster.description import ControlPoint, Georeferencing
+from tilewise.raster.sidecars import Sidecars
 
 Points = NDArray[np.float64]
 """(points, 2): x and y."""
@@ -28,6 +29,7 @@ LONLAT = CRS.from_epsg(4326)
 _GEOCENTRIC = CRS.from_epsg(4978)
 _POINTS_PER_EDGE = 32
 _LATTICE = 5
+_NO_SIDECARS = Sidecars()
 
 
 @dataclass(frozen=True)
@@ -70,20 +72,40 @@ class Grid:
         return list(near_longitude(points, points[0, 0]).round(7).reshape(_LATTICE, _LATTICE, 2).tolist())
 
 
-def read_grid(dataset: DatasetReader) -> Grid:
-    gcps, gcp_crs = dataset.gcps
-    has_transform = not (dataset.transform.is_identity or dataset.transform.is_degenerate)
-    crs = dataset.crs if has_transform else gcp_crs
+def read_grid(dataset: DatasetReader, sidecars: Sidecars = _NO_SIDECARS, *, crs: CRS | None = None) -> Grid:
+    """As in GDAL, an .aux.xml outranks the raster, and the raster a world file. `crs` is the last resort."""
+    points, points_crs = dataset.gcps
+    gcps = sidecars.gcps or tuple(
+        ControlPoint(column=point.col, row=point.row, x=point.x, y=point.y, z=point.z or 0)
+        for point in points
+    )
+    own = None if dataset.transform.is_identity or dataset.transform.is_degenerate else dataset.transform
+    transform = sidecars.transform or (None if sidecars.gcps else own or sidecars.world)
+    crs = sidecars.crs or (dataset.crs if transform else points_crs) or sidecars.prj or crs
     georeferencing = Georeferencing(
-        crs=crs.to_wkt(version="WKT2_2019") if crs else None,
-        transform=dataset.transform[:6] if has_transform else None,
-        gcps=tuple(
-            ControlPoint(column=point.col, row=point.row, x=point.x, y=point.y, z=point.z or 0)
-            for point in ([] if has_transform else gcps)
-        ),
-        rpcs=dataset.tags(ns="RPC") or None,
+        crs=crs.to_wkt(version="WKT2_2019") if crs and (transform or gcps) else None,
+        transform=transform[:6] if transform else None,
+        gcps=() if transform else gcps,
+        rpcs=sidecars.rpcs or dataset.tags(ns="RPC") or None,
     )
     return Grid(dataset.width, dataset.height, georeferencing)
+
+
+def offset_within(grid: Grid, other: Grid, *, tolerance: float) -> tuple[int, int] | None:
+    """The other's pixel at which a grid begins, if their pixels coincide to within `tolerance` of one."""
+    inner, outer = grid.georeferencing, other.georeferencing
+    if not (inner.transform and outer.transform and same_crs(inner, outer)):
+        return None
+    corners = np.array([[0, grid.width, 0], [0, 0, grid.height]])
+    offsets = np.array(~Affine(*outer.transform) @ Affine(*inner.transform) @ tuple(corners)) - corners
+    x, y = np.round(offsets[:, 0]).astype(int).tolist()
+    return (x, y) if np.abs(offsets.T - (x, y)).max() <= tolerance else None
+
+
+def same_crs(one: Georeferencing, other: Georeferencing) -> bool:
+    if one.crs == other.crs:
+        return True
+    return bool(one.crs and other.crs and CRS.from_wkt(one.crs) == CRS.from_wkt(other.crs))
 
 
 def pixels_to_lonlat(pixels: Points, georeferencing: Georeferencing) -> Points:

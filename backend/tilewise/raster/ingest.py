@@ -1,26 +1,27 @@
-"""Turning a user's raster, or pair of rasters, into a stored scene and its tiles, in one pass."""
+"""Turning a user's raster, or pair of rasters, into a stored scene and its tiles."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from tilewise.errors import InvalidInputError
-from tilewise.raster.acquisition import acquisition_time
 from tilewise.raster.alignment import at_resolution, original_of, own_grid, strips_on
-from tilewise.raster.colour import ValueSample
-from tilewise.raster.description import DateDescription, RasterSummary, SceneDescription
-from tilewise.raster.grid import Grid
+from tilewise.raster.comparison import residual_shift, shown_alike
+from tilewise.raster.delivery import Date, open_date
+from tilewise.raster.description import LEAST_SHIFT, DateDescription, RasterSummary, SceneDescription
+from tilewise.raster.gdal import open_dataset
 from tilewise.raster.inspection import inspect_raster
-from tilewise.raster.source import Source, open_raster
-from tilewise.raster.storage import create_raster
-from tilewise.raster.strips import SourceRaster, Strip
-from tilewise.raster.tiling import TileCounter, TileGrid
+from tilewise.raster.registration import ShiftField
+from tilewise.raster.shifting import shifted_strips
+from tilewise.raster.strips import Strip
+from tilewise.raster.survey import store_strips, stored_strips
+from tilewise.raster.tiling import TileGrid
 
-_SHARE_BEFORE_OVERVIEWS = 0.7
+_SHARE_BEFORE_SHIFTING = 0.7
+_GROSS_SHIFT = 8.0
+"""In pixels. Plain pictures that are further apart than this were not aligned after all."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class RasterCheck:
 
 
 def ingest_scene(
-    sources: Sequence[Source],
+    sources: Sequence[Date],
     destinations: Sequence[Path],
     *,
     tile_size: int,
@@ -55,92 +56,66 @@ def ingest_scene(
         raise
 
 
-def check_raster(source: Source, *, tile_size: int) -> RasterCheck:
+def check_raster(source: Date, *, tile_size: int) -> RasterCheck:
     """Read every pixel as ingest does, and raise what it would, but write nothing."""
     scene = _ingest([source], [], tile_size=tile_size, progress=lambda _: None)
     return RasterCheck(inspect_raster(source), scene.description, len(scene.tiles.windows))
 
 
 def _ingest(
-    sources: Sequence[Source],
+    sources: Sequence[Date],
     destinations: Sequence[Path],
     *,
     tile_size: int,
     progress: Callable[[float], None],
     resolution: float | None = None,
 ) -> IngestedScene:
+    scratch = destinations[0].parent if destinations else None
     with ExitStack() as stack:
-        rasters = [SourceRaster(source, stack.enter_context(open_raster(source))) for source in sources]
-        own = own_grid(rasters)
-        grid = at_resolution(own, resolution, name=sources[-1].name)
-        counter = TileCounter(sources[0].name, width=grid.width, height=grid.height, tile_size=tile_size)
-        surveys = [_Survey(raster, grid) for raster in rasters]
-        writers = [
-            stack.enter_context(create_raster(path, like=raster, grid=grid))
-            for path, raster in zip(destinations, rasters, strict=False)
-        ]
-        scratch = destinations[0].parent if destinations else None
-        streams = [stack.enter_context(closing(strips_on(grid, each, scratch=scratch))) for each in rasters]
-        for strips in zip(*streams, strict=True):
-            for survey, strip in zip(surveys, strips, strict=True):
-                survey.add(strip)
-            for writer, strip in zip(writers, strips, strict=False):
-                writer.write(strip)
-            valid = reduce(np.logical_and, (strip.valid for strip in strips))
-            counter.add(strips[0].top, valid)
-            progress(_SHARE_BEFORE_OVERVIEWS * (strips[0].top + len(valid)) / grid.height)
-        tiles = counter.tiles()
-        if not len(tiles.windows):
-            raise _no_data(sources)
-        for done, writer in enumerate(writers, start=1):
-            writer.build_overviews()
-            progress(1 - (1 - _SHARE_BEFORE_OVERVIEWS) * (1 - done / len(writers)))
-        dates = tuple(survey.description() for survey in surveys)
-        description = SceneDescription(
-            width=grid.width,
-            height=grid.height,
-            georeferenced=grid.footprint is not None,
-            metres_per_pixel=grid.metres_per_pixel,
-            acquired=dates[-1].acquired,
-            georeferencing=grid.georeferencing,
-            lonlat=grid.lattice(),
-            dates=dates,
-            original=original_of(grid, own),
-        )
-        return IngestedScene(description, tiles)
-
-
-class _Survey:
-    """Learns how to show one date from its strips as they pass."""
-
-    def __init__(self, raster: SourceRaster, grid: Grid) -> None:
-        self._raster = raster
-        self._sample = None if raster.roles.ready_to_show else ValueSample(pixels=grid.width * grid.height)
-        self._masked = False
-
-    def add(self, strip: Strip) -> None:
-        self._masked = self._masked or not strip.valid.all()
-        if self._sample:
-            self._sample.add(strip.values, strip.valid, bands=self._raster.roles.shown)
-
-    def description(self) -> DateDescription:
-        return DateDescription(
-            bands=self._raster.dataset.count,
-            rgb_bands=self._raster.roles.rgb,
-            stretch=self._sample.stretch() if self._sample else None,
-            palette=self._raster.roles.colours,
-            masked=self._masked,
-            acquired=acquisition_time(self._raster.dataset),
-        )
-
-
-def _no_data(sources: Sequence[Source]) -> InvalidInputError:
-    if len(sources) == 1:
-        return InvalidInputError(
-            f"{sources[0].name} holds no data: every pixel is nodata. "
-            "Check its nodata value and mask, or export the area again."
-        )
-    return InvalidInputError(
-        f"{sources[0].name} and {sources[1].name} share no data: every pixel is nodata on one date or both. "
-        "Check the pairing, and their nodata values and masks."
+        rasters = [stack.enter_context(open_date(source, scratch=scratch)) for source in sources]
+        headers = [raster.header for raster in rasters]
+        grid = at_resolution(own_grid(headers), resolution, name=headers[-1].name)
+        store = partial(store_strips, headers=headers, grid=grid, tile_size=tile_size)
+        share = 1 if len(sources) == 1 else _SHARE_BEFORE_SHIFTING
+        streams = [strips_on(grid, raster, scratch=scratch) for raster in rasters]
+        dates, tiles = store(streams, destinations, progress=lambda done: progress(share * done))
+        registration = None
+        if len(sources) == 2:
+            shift = residual_shift(destinations, dates, grid)
+            # Plain pictures of one size were aligned and balanced by whoever made them.
+            prepared = grid.footprint is None and all(header.roles.ready_to_show for header in headers)
+            if shift and (corrected := shift.passes(_GROSS_SHIFT if prepared else LEAST_SHIFT)):
+                with _shifted(destinations, dates, shift, interpolates=headers[0].interpolates) as streams:
+                    dates, tiles = store(
+                        streams, destinations[:1], progress=lambda done: progress(share + (1 - share) * done)
+                    )
+            registration = shift.report(corrected=corrected) if shift else None
+            dates = dates if prepared else shown_alike(destinations, dates, grid)
+            progress(1)
+    description = SceneDescription(
+        width=grid.width,
+        height=grid.height,
+        georeferenced=grid.footprint is not None,
+        metres_per_pixel=grid.metres_per_pixel,
+        acquired=dates[-1].acquired,
+        georeferencing=grid.georeferencing,
+        lonlat=grid.lattice(),
+        dates=dates,
+        original=original_of(grid, headers[-1].grid),
+        registration=registration,
     )
+    return IngestedScene(description, tiles)
+
+
+@contextmanager
+def _shifted(
+    paths: Sequence[Path], dates: Sequence[DateDescription], shift: ShiftField, *, interpolates: bool
+) -> Iterator[list[Generator[Strip, None, None]]]:
+    """Both stored dates, with before set aside and moved. After stays, since labels are drawn on it."""
+    with TemporaryDirectory(dir=paths[0].parent) as folder:
+        unmoved = paths[0].replace(Path(folder, "unmoved.tif"))
+        with closing(open_dataset(unmoved)) as before, closing(open_dataset(paths[1])) as after:
+            yield [
+                shifted_strips(before, shift, masked=dates[0].masked, interpolates=interpolates),
+                stored_strips(after, masked=dates[1].masked),
+            ]

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rasterio.crs import CRS
 
-from tilewise.raster.acquisition import acquisition_time
 from tilewise.raster.alignment import at_resolution, own_grid
+from tilewise.raster.delivery import Date, Delivery, open_date
 from tilewise.raster.description import RasterSummary
 from tilewise.raster.grid import Grid
-from tilewise.raster.source import Source, open_raster
-from tilewise.raster.strips import SourceRaster
+from tilewise.raster.strips import Header
 
 
 @dataclass(frozen=True)
@@ -22,47 +21,70 @@ class ScenePlan:
     bytes_per_pixel: int
 
 
-def inspect_raster(source: Source) -> RasterSummary:
-    with open_raster(source) as dataset:
-        raster = SourceRaster(source, dataset)
-        wkt = raster.grid.georeferencing.crs
-        return RasterSummary(
-            driver=dataset.driver,
-            width=dataset.width,
-            height=dataset.height,
-            bands=dataset.count,
-            dtype=dataset.dtypes[0],
-            crs=_crs_name(CRS.from_wkt(wkt)) if wkt else None,
-            georeferenced=raster.grid.footprint is not None,
-            metres_per_pixel=raster.grid.metres_per_pixel,
-            rgb_bands=raster.roles.rgb,
-            nodata=dataset.nodata if dataset.nodata is not None and math.isfinite(dataset.nodata) else None,
-            acquired=acquisition_time(dataset),
-            notes=_notes(raster),
-        )
+def inspect_raster(date: Date) -> RasterSummary:
+    header = _header(date)
+    grid, nodata = header.grid, header.nodata
+    wkt, footprint = grid.georeferencing.crs, grid.footprint
+    return RasterSummary(
+        driver=header.driver,
+        width=grid.width,
+        height=grid.height,
+        bands=header.bands,
+        dtype=header.dtype.name,
+        crs=_crs_name(wkt) if wkt else None,
+        georeferenced=footprint is not None,
+        lacks_crs=_lacks_crs(grid),
+        metres_per_pixel=grid.metres_per_pixel,
+        rgb_bands=list(header.roles.rgb),
+        nodata=nodata if nodata is not None and math.isfinite(nodata) else None,
+        acquired=header.acquired,
+        footprint=list(footprint.simplify(footprint.length / 1000).exterior.coords) if footprint else None,
+        notes=_notes(header),
+    )
 
 
-def plan_scene(sources: Sequence[Source], *, resolution: float | None = None) -> ScenePlan:
+def plan_scene(dates: Sequence[Date], *, resolution: float | None = None) -> ScenePlan:
     """Raises if the headers show that a raster, or a pair, cannot be put on a grid."""
-    with ExitStack() as stack:
-        rasters = [SourceRaster(source, stack.enter_context(open_raster(source))) for source in sources]
-        own = own_grid(rasters)
-        return ScenePlan(
-            grid=at_resolution(own, resolution, name=sources[-1].name),
-            own_metres_per_pixel=own.metres_per_pixel,
-            bytes_per_pixel=sum(raster.dataset.count * raster.dtype.itemsize for raster in rasters),
-        )
+    headers = [_header(date) for date in dates]
+    own = own_grid(headers)
+    return ScenePlan(
+        grid=at_resolution(own, resolution, name=headers[-1].name),
+        own_metres_per_pixel=own.metres_per_pixel,
+        bytes_per_pixel=sum(header.pixel_bytes for header in headers),
+    )
 
 
-def _crs_name(crs: CRS) -> str:
+def _header(date: Date) -> Header:
+    files = (*date.parts, *date.pan, *date.sidecars) if isinstance(date, Delivery) else (date,)
+    found = [file.path.stat() for file in files if file.path.is_file()]
+    return _remembered(date, tuple((status.st_size, status.st_ctime_ns) for status in found))
+
+
+@lru_cache(maxsize=4096)
+def _remembered(date: Date, _versions: object) -> Header:
+    """A plan is made again at each correction, and asks for each header several times."""
+    with open_date(date) as raster:
+        return raster.header
+
+
+@lru_cache(maxsize=64)
+def _crs_name(wkt: str) -> str:
+    crs = CRS.from_wkt(wkt)
     authority = crs.to_authority()
     return ":".join(authority) if authority else crs.to_proj4() or "local"
 
 
-def _notes(raster: SourceRaster) -> list[str]:
+def _lacks_crs(grid: Grid) -> bool:
+    placement = grid.georeferencing
+    return placement.transform is not None and not (placement.crs or placement.rpcs)
+
+
+def _notes(raster: Header) -> list[str]:
     notes = []
     placement, roles = raster.grid.georeferencing, raster.roles
-    if raster.grid.footprint is None:
+    if _lacks_crs(raster.grid):
+        notes.append("It has a transform but no CRS. Give one, or a .prj, or its labels export in pixels.")
+    elif raster.grid.footprint is None:
         notes.append("It is not georeferenced, so its labels export in pixels.")
     elif placement.crs is None:
         notes.append("It is placed by RPCs with no terrain model, so positions are approximate.")

@@ -1,10 +1,11 @@
 """A file from a user, and opening it as a raster without trusting it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,12 @@ class Source:
     path: Path
     name: str
     """What the user calls the file. Messages use this, never `path`."""
+    drivers: tuple[str, ...] = DRIVERS
+    """Others are only for a user's own files, on their own machine."""
+
+    @property
+    def file_name(self) -> str:
+        return PureWindowsPath(self.name).name
 
 
 @contextmanager
@@ -46,7 +53,7 @@ def open_raster(source: Source) -> Iterator[DatasetReader]:
         raise InvalidInputError(f"{source.name} is not a file. Give one image file, not a folder or a URL.")
     with gdal_environment():
         try:
-            dataset = open_dataset(source.path, drivers=DRIVERS)
+            dataset = open_dataset(source.path, drivers=source.drivers)
         except (RasterioIOError, CRSError, UnicodeDecodeError) as error:
             raise _unopenable(source) from error
         with closing(dataset):
@@ -68,14 +75,18 @@ def reading_pixels(source: Source) -> Iterator[None]:
 
 
 def _unopenable(source: Source) -> InvalidInputError:
+    if not os.access(source.path, os.R_OK):
+        return InvalidInputError(f"{source.name} may not be read. Check its permissions.")
     with source.path.open("rb") as file:
         start = file.read(1024)
     if not start:
         return InvalidInputError(f"{source.name} is empty. Copy or download it again.")
+    if "VRT" in source.drivers:
+        return InvalidInputError(f"{source.name} is not a VRT that GDAL can open. Check it with gdalinfo.")
     if b"<VRTDataset" in start:
         return InvalidInputError(
             f"{source.name} is a VRT, which only points at other files. "
-            "Convert it to a GeoTIFF with gdal_translate."
+            "Send it with `tilewise import`, which makes a GeoTIFF of it."
         )
     for form, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
@@ -110,11 +121,7 @@ def _check_size(dataset: DatasetReader, name: str) -> None:
             "Keep the ones you need with gdal_translate -b."
         )
     pixel_bytes = dataset.count * value_type(dataset).itemsize
-    if width * pixel_bytes > MAX_ROW_BYTES:
-        raise TooLargeError(
-            f"One row of {name} takes {width * pixel_bytes:,} bytes; the limit is {MAX_ROW_BYTES:,}. "
-            "Cut it into narrower parts, or keep fewer bands."
-        )
+    check_row(name, width=width, pixel_bytes=pixel_bytes)
     block_height, block_width = dataset.block_shapes[0]
     if block_height * block_width * pixel_bytes > MAX_BLOCK_BYTES:
         raise TooLargeError(
@@ -126,6 +133,14 @@ def _check_size(dataset: DatasetReader, name: str) -> None:
 def value_type(dataset: DatasetReader) -> np.dtype[Any]:
     """The type of the arrays that reading gives. NumPy has no complex integers."""
     return np.dtype("complex64" if dataset.dtypes[0] == "complex_int16" else dataset.dtypes[0])
+
+
+def check_row(name: str, *, width: int, pixel_bytes: int) -> None:
+    if width * pixel_bytes > MAX_ROW_BYTES:
+        raise TooLargeError(
+            f"One row of {name} takes {width * pixel_bytes:,} bytes; the limit is {MAX_ROW_BYTES:,}. "
+            "Cut it into narrower parts, or keep fewer bands."
+        )
 
 
 def check_size(name: str, *, width: int, height: int) -> None:

@@ -15,7 +15,7 @@ from rasterio.windows import Window
 from tilewise.raster.description import Georeferencing
 from tilewise.raster.gdal import raising_write_errors
 from tilewise.raster.grid import Grid, control_points
-from tilewise.raster.strips import STRIP_HEIGHT, SourceRaster, Strip
+from tilewise.raster.strips import STRIP_HEIGHT, Header, Strip
 
 BLOCK_SIZE = STRIP_HEIGHT
 
@@ -55,9 +55,9 @@ class RasterWriter:
 
 
 @contextmanager
-def create_raster(path: Path, *, like: SourceRaster, grid: Grid) -> Iterator[RasterWriter]:
+def create_raster(path: Path, *, like: Header, grid: Grid) -> Iterator[RasterWriter]:
     """A raster with the bands of `like`, on `grid`."""
-    bands = like.dataset.count
+    bands = like.bands
     is_rgb = like.roles.rgb == (1, 2, 3)
     with rasterio.open(
         path,
@@ -78,7 +78,7 @@ def create_raster(path: Path, *, like: SourceRaster, grid: Grid) -> Iterator[Ras
         bigtiff="if_safer",
         **_placement(grid.georeferencing),
     ) as dataset:
-        dataset.descriptions = like.dataset.descriptions
+        dataset.descriptions = like.descriptions
         if like.roles.palette:
             dataset.write_colormap(1, like.roles.palette)
         if grid.georeferencing.rpcs:

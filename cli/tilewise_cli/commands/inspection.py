@@ -3,20 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer, echo
+from typer import Argument, Option, Typer, echo
 
+from tilewise_cli.commands.intake import Crs
 from tilewise_cli.output import AsJson, print_facts, print_json
 
 app = Typer()
 
 
 @app.command()
-def inspect(file: Path, tile_size: Annotated[int, Option(min=1)] = 512, as_json: AsJson = False) -> None:
+def inspect(
+    file: Annotated[Path, Argument(help="A raster, or the folder of one delivery.")],
+    tile_size: Annotated[int, Option(min=1)] = 512,
+    crs: Crs = None,
+    as_json: AsJson = False,
+) -> None:
     """Say what ingest would make of a raster. Reads every pixel, and exits 1 if ingest would refuse it."""
+    from tilewise.intake.local import one_date
     from tilewise.raster.ingest import check_raster
-    from tilewise.raster.source import Source
 
-    check = check_raster(Source(file, str(file)), tile_size=tile_size)
+    check = check_raster(one_date(file, crs=crs), tile_size=tile_size)
     raster = check.summary
     if as_json:
         print_json(raster.model_dump(mode="json") | {"tile_size": tile_size, "tiles": check.tile_count})

@@ -11,11 +11,10 @@ from tests.browser.console.driving import (
     enter,
     figure,
     follow,
-    forgive,
     press,
     row,
 )
-from tests.raster.samples import utm
+from tests.raster.samples import speckle, utm
 from tests.support.imagery import raster
 
 
@@ -36,7 +35,7 @@ def choose_tile_size(page, size):
 
 
 def test_an_objects_project_is_made_of_the_good_files(
-    open_page, admin, tmp_path, bad_file, console_errors, serious_violations
+    open_page, admin, tmp_path, bad_file, serious_violations
 ):
     scenes = [
         raster(tmp_path, f"field-{n}.tif", seed=n, size=size, **utm(x=5000 * n, metres=metres))
@@ -50,8 +49,7 @@ def test_an_objects_project_is_made_of_the_good_files(
     project = go_on_to_imagery(page, admin)
 
     choose_files(page, *scenes, bad_file)
-    expect(page.get_by_text("1 file left out")).to_be_visible()
-    expect(card(page, "Imagery")).to_contain_text("notes.tif is not")
+    expect(card(page, "1 file left out")).to_contain_text("notes.tif is not")
     choose_tile_size(page, 128)
     expect(figure(page, "Tiles")).to_have_text("24")
     press(page, "Use 0.5 m")
@@ -73,11 +71,10 @@ def test_an_objects_project_is_made_of_the_good_files(
     assert [(scene["name"], scene["site"]) for scene in project.every("/scenes", role="evaluation")] == [
         ("north", "Oslo")
     ]
-    forgive(console_errors, 422)
 
 
 def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
-    open_page, admin, tmp_path, bad_file, console_errors, serious_violations
+    open_page, admin, tmp_path, bad_file, serious_violations
 ):
     for folder in ("before", "after"):
         (tmp_path / folder).mkdir()
@@ -99,7 +96,7 @@ def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
     project = go_on_to_imagery(page, admin)
 
     drop(page, *tmp_path.iterdir())
-    expect(card(page, "Imagery")).to_contain_text("notes.tif is not")
+    expect(card(page, "1 file left out")).to_contain_text("notes.tif is not")
     expect(row(card(page, "3 pairs to add"), "mine_2024")).to_contain_text(["mine_2019.tif"])
     page.get_by_role("combobox", name="Pair spring.tif with").click()
     page.get_by_role("option", name="autumn.tif").click()
@@ -121,7 +118,6 @@ def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
     assert [scene["name"] for scene in project.every("/scenes")] == ["autumn", "mine_2024", "port"]
     tiles = project.get("/status")["tiles"]
     assert (tiles["evaluation"] > 0, tiles["pool"] > 0, tiles["sampled"]) == (True, True, 0)
-    forgive(console_errors, 422)
 
 
 def test_scenes_are_added_later_and_an_interrupted_upload_is_sent_again(
@@ -143,6 +139,33 @@ def test_scenes_are_added_later_and_an_interrupted_upload_is_sent_again(
 
     expect(row(page, "copy.tif")).to_contain_text("The project has this already, as old.tif.")
     assert [scene["name"] for scene in project.every("/scenes")] == ["old.tif", "new.tif"]
+
+
+def test_a_delivery_and_a_world_file_are_added_with_the_bands_and_crs_given(visit, admin, tmp_path):
+    project = admin.new_project("objects", tile_size=64, total=0)
+    for n in (0, 1):
+        raster(tmp_path, f"dock_MS_R1C{n + 1}.tif", seed=n, size=32, **utm(x=32 * n, metres=1))
+    raster(tmp_path, "dock_PAN.tif", pixels=speckle(1, 64, 128), **utm())
+    raster(tmp_path, "dock-BROWSE.jpg", driver="JPEG")
+    raster(tmp_path, "map.png", seed=5, driver="PNG")
+    (tmp_path / "map.pgw").write_text("0.5\n0\n0\n-0.5\n400000\n5000000\n")
+    page = visit(project, "/scenes/add")
+
+    drop(page, *tmp_path.iterdir())
+    expect(row(page, "dock_MS.tif")).to_contain_text("2 parts · pansharpened")
+    expect(card(page, "1 file left out")).to_contain_text("browse image")
+    enter(page, {"CRS": "EPSG:32631"})
+    page.keyboard.press("Enter")
+    expect(row(page, "map.png")).to_contain_text("0.5 m · 1 sidecar")
+    change(page, "Edit dock_MS.tif", {"Bands": "3,2,1"})
+    enter(page, {"Evaluation ground": "None for now"})
+    press(page, "Start the project")
+
+    expect(card(page, "Rounds")).to_be_visible()
+    project.settled()
+    dock, placed = project.every("/scenes")
+    view = project.get(f"/tiles/{project.every('/tiles')[0]['id']}")["scene"]
+    assert (dock["width"], view["dates"][0]["rgb_bands"], placed["georeferenced"]) == (128, [3, 2, 1], True)
 
 
 def test_an_abandoned_project_can_be_deleted(visit, admin, console_errors):

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from tilewise.errors import ConflictError
 from tilewise.imagery import scenes, uploads
+from tilewise.imagery.schemas import DateIn
 from tilewise.imagery.tables import Scene
 from tilewise.jobs.attempts import succeed
 from tilewise.raster.ingest import ingest_scene
@@ -18,11 +19,12 @@ def ingest(run: Run) -> None:
         scene = db.scalar(select(Scene).filter_by(job_id=run.attempt.job_id))
         if scene is None:
             raise ConflictError("This scene has since been added again, by a later job.")
-        sent = uploads.get_uploads(db, project_id=project.id, ids=run.attempt.arguments["uploads"])
+        dates = [DateIn.model_validate(date) for date in run.attempt.arguments["dates"]]
+        sources = uploads.deliveries(db, files, project_id=project.id, dates=dates)
 
     with ExitStack() as stack:
         partials = [stack.enter_context(files.writing(key)) for key in scene.raster_keys]
-        sources, progress = uploads.as_sources(files, sent), run.stage("ingesting")
+        progress = run.stage("ingesting")
         ingested = ingest_scene(
             sources, partials, tile_size=project.tile_size, progress=progress, resolution=project.resolution
         )
@@ -30,4 +32,6 @@ def ingest(run: Run) -> None:
     with run.storing() as (db, project, job):
         scene = db.get_one(Scene, scene.id)
         scenes.store_ingested(db, project=project, scene=scene, ingested=ingested)
-        succeed(job, summary=f"{scene.tile_count:,} tiles.", scene_id=scene.id)
+        registration = ingested.description.registration
+        summary = f"{scene.tile_count:,} tiles. {registration.summary if registration else ''}".strip()
+        succeed(job, summary=summary, scene_id=scene.id, flagged=bool(registration and registration.flagged))

@@ -1,4 +1,4 @@
-import { Alert, Button, Divider, Group, Stack } from "@mantine/core";
+import { Alert, Button, Divider, Group, Stack, TextInput } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
@@ -16,14 +16,17 @@ import { FileDrop } from "../uploads/FileDrop";
 import { useUploads } from "../uploads/Uploads";
 import { addScene, prepareEvaluation } from "./adding";
 import { EvaluationFields, evaluationIn } from "./EvaluationFields";
+import { ImportFolders } from "./ImportFolders";
+import { LeftOutFiles } from "./LeftOutFiles";
 import { PlannedScenes, UnpairedFiles } from "./PlannedScenes";
 import { Tiling } from "./Tiling";
-import { inspectRaster, type PlannedScene, type Raster, usePlan } from "./usePlan";
+import { filesOf, type PlannedScene, usePlan } from "./usePlan";
 
 const WHAT_TO_DROP: Record<Project["kind"], string> = {
-  objects: "Drop scenes here, as files or folders: GeoTIFF, JPEG 2000, NITF, PNG, JPEG or WebP.",
+  objects:
+    "Drop scenes here, as files or folders: GeoTIFF, JPEG 2000, NITF, PNG, JPEG or WebP, with their sidecars. A vendor's delivery becomes one scene.",
   change:
-    "Drop both dates here, as files or folders. They are paired by name and date, as in before/port.tif and after/port.tif, or port_2019.tif and port_2024.tif.",
+    "Drop both dates here, as files or folders. They are paired by name (before/port.tif and after/port.tif, or port_2019.tif and port_2024.tif), by footprint and date, or by a pairs.csv among them.",
 };
 
 /** For a project with no scenes, this is also where tiles, evaluation and budget are decided. */
@@ -34,30 +37,49 @@ export function AddScenesPage({ project, status }: Standing) {
   const [stage, setStage] = useState("");
   const [, navigate] = useLocation();
   const client = useQueryClient();
-  const { uploads, sending, arrived } = useUploads(project, "scenes", (id) => inspectRaster(project.id, id));
-  const plan = usePlan(project, arrived);
+  const [adding, setAdding] = useState(false);
+  const { uploads, sending, arrived } = useUploads(project, "scenes", async (id) => ({ id }));
+  const plan = usePlan(project, arrived, { paused: sending || adding });
   const refused = plan.scenes.filter(({ refusal }) => refusal);
+  const wantsCrs = [...plan.scenes.flatMap(({ dates }) => dates), ...plan.unpaired].some(
+    ({ raster }) => raster.lacks_crs,
+  );
 
-  function remove(files: Raster[]) {
-    uploads.remove(({ result }) => files.some(({ id }) => id === result?.id));
-    plan.forget(files);
+  function remove(paths: string[]) {
+    const ids = new Set(plan.idsOf(paths));
+    uploads.remove(({ result }) => result !== undefined && ids.has(result.id));
+    plan.forget(paths);
+  }
+
+  /** Those of the files of some scenes that no other needs. */
+  function ownFiles(scenes: PlannedScene[], among: PlannedScene[]): string[] {
+    const needed = new Set(filesOf(among.flatMap((other) => (scenes.includes(other) ? [] : other.dates))));
+    return filesOf(scenes.flatMap(({ dates }) => dates)).filter((path) => !needed.has(path));
+  }
+
+  function drop(scenes: PlannedScene[], among = plan.scenes) {
+    for (const scene of scenes) if (scene.dates.length === 2) plan.part(scene);
+    remove(ownFiles(scenes, among));
   }
 
   async function addAll(scenes: PlannedScene[]): Promise<boolean> {
-    let all = true;
+    let left = scenes;
     for (const [index, scene] of scenes.entries()) {
+      if (scene.impossible) continue;
       setStage(`Adding scene ${index + 1} of ${scenes.length}.`);
-      const refusal = await addScene(project, scene);
+      const own = ownFiles([scene], left);
+      const keep = plan.idsOf(filesOf(scene.dates).filter((path) => !own.includes(path)));
+      const refusal = await addScene(project, scene, { uploads: plan.uploadsOf(scene), keep });
       if (refusal) {
         plan.describe(scene, { refusal });
-        all = false;
       } else {
-        remove(scene.files);
+        drop([scene], left);
+        left = left.filter((other) => other !== scene);
         setAdded((earlier) => [...earlier, scene]);
       }
     }
-    if (all) remove(plan.unpaired);
-    return all;
+    if (left.length === 0) remove([...filesOf(plan.unpaired), ...plan.leftOut.map(({ path }) => path)]);
+    return left.length === 0;
   }
 
   /** Resolves to the page to go on to, unless a scene was refused. */
@@ -76,7 +98,12 @@ export function AddScenesPage({ project, status }: Standing) {
     return wanted.willImport ? "/labels/import?only=evaluation" : "";
   }
 
-  const start = useMutation({ mutationFn: begin, onSuccess: () => client.invalidateQueries() });
+  const start = useMutation({
+    mutationFn: begin,
+    onMutate: () => setAdding(true),
+    onSettled: () => setAdding(false),
+    onSuccess: () => client.invalidateQueries(),
+  });
   useWindowEvent("beforeunload", (event) => {
     if (start.isPending) event.preventDefault();
   });
@@ -94,8 +121,8 @@ export function AddScenesPage({ project, status }: Standing) {
       >
         <Tiling
           project={project}
-          scenes={plan.scenes}
-          settled={!sending && !start.isPending}
+          plan={plan}
+          settled={!sending && !start.isPending && plan.current}
           adjustable={first && added.length === 0}
         />
         {first && (
@@ -113,7 +140,7 @@ export function AddScenesPage({ project, status }: Standing) {
         <Button
           type="submit"
           loading={start.isPending}
-          disabled={sending || plan.scenes.length + added.length === 0}
+          disabled={sending || !plan.current || plan.scenes.length + added.length === 0}
         >
           {first ? "Start the project" : "Add the scenes"}
         </Button>
@@ -131,21 +158,37 @@ export function AddScenesPage({ project, status }: Standing) {
         <FileDrop uploads={uploads} disabled={start.isPending}>
           {WHAT_TO_DROP[project.kind]}
         </FileDrop>
+        {(wantsCrs || plan.crs) && (
+          <TextInput
+            label="CRS"
+            description="For the rasters that have a world file but state no CRS. Without one, labels export in pixels."
+            placeholder="EPSG:32631"
+            defaultValue={plan.crs}
+            disabled={start.isPending}
+            onBlur={(event) => plan.setCrs(event.target.value.trim())}
+            onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+          />
+        )}
+        <Failure error={plan.error} />
       </Card>
       {refused.length > 0 && !start.isPending && (
         <Alert color="red" py="xs">
           <Group justify="space-between" gap="xs">
-            {counted(added.length, "scene")} added, and {refused.length} refused. Correct what is listed below
-            and try again.
-            <Button {...IN_HEADING} onClick={() => remove(refused.flatMap(({ files }) => files))}>
+            {added.length > 0
+              ? `${counted(added.length, "scene")} added, and ${refused.length} refused.`
+              : `${counted(refused.length, "scene")} refused.`}{" "}
+            Correct what is listed below.
+            <Button {...IN_HEADING} onClick={() => drop(refused)}>
               Leave the refused out
             </Button>
           </Group>
         </Alert>
       )}
       <Stack inert={start.isPending}>
-        {plan.scenes.length > 0 && <PlannedScenes kind={project.kind} plan={plan} remove={remove} />}
+        {plan.scenes.length > 0 && <PlannedScenes kind={project.kind} plan={plan} drop={drop} />}
         {plan.unpaired.length > 0 && !sending && <UnpairedFiles plan={plan} remove={remove} />}
+        {plan.leftOut.length > 0 && !sending && <LeftOutFiles plan={plan} remove={remove} />}
+        <ImportFolders project={project} />
       </Stack>
     </Columns>
   );

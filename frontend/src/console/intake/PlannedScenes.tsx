@@ -1,29 +1,37 @@
-import { ActionIcon, Button, Checkbox, Group, Modal, Select, Text, TextInput, Tooltip } from "@mantine/core";
+import { ActionIcon, Checkbox, Group, Modal, Select, Text, Tooltip } from "@mantine/core";
 import { ArrowLeftRight, Info, type LucideIcon, Pencil, Unlink } from "lucide-react";
 import { useState } from "react";
 import type { Project } from "@/api/types";
 import { useSlices } from "@/api/usePages";
 import { Aside, Card } from "@/shell/Card";
-import { Form } from "@/shell/Form";
 import { Paged } from "@/shell/Paged";
 import { Rows } from "@/shell/Rows";
 import { counted, day, distance } from "@/shell/wording";
 import { RemoveButton } from "../uploads/FileDrop";
-import type { Plan, PlannedScene, Raster } from "./usePlan";
+import { SceneDetails } from "./SceneDetails";
+import { filesOf, type Plan, type PlannedDate, type PlannedScene } from "./usePlan";
 
 const PAGE = 8;
 
 interface Props {
   plan: Plan;
-  remove(files: Raster[]): void;
+  remove(paths: string[]): void;
 }
 
-export function PlannedScenes({ kind, plan, remove }: Props & Pick<Project, "kind">) {
+export function PlannedScenes({
+  kind,
+  plan,
+  drop,
+}: {
+  kind: Project["kind"];
+  plan: Plan;
+  drop(scenes: PlannedScene[]): void;
+}) {
   const pages = useSlices(plan.scenes, PAGE);
   const [editing, setEditing] = useState<PlannedScene>();
   const file = (index: number) => (scene: PlannedScene) => {
-    const raster = scene.files[index];
-    return raster && <RasterFacts raster={raster} named={kind === "change"} />;
+    const date = scene.dates[index];
+    return date && <DateFacts date={date} named={kind === "change"} bands={scene.bands?.[date.path]} />;
   };
   return (
     <Card title={`${counted(plan.scenes.length, kind === "change" ? "pair" : "scene")} to add`}>
@@ -32,11 +40,17 @@ export function PlannedScenes({ kind, plan, remove }: Props & Pick<Project, "kin
           <Rows
             items={scenes}
             columns={{
-              name: ({ name, site, acquired_at, refusal }) => (
+              name: ({ name, site, acquired_at, refusal, paired_by }) => (
                 <>
                   {name}
                   <Aside size="xs">
-                    {[site, acquired_at && day(acquired_at)].filter(Boolean).join(" · ")}
+                    {[
+                      site,
+                      acquired_at && day(acquired_at),
+                      paired_by === "footprint" && "paired by footprint",
+                    ]
+                      .filter(Boolean)
+                      .join(" · ")}
                   </Aside>
                   {refusal && <Aside c="red">{refusal}</Aside>}
                 </>
@@ -59,14 +73,14 @@ export function PlannedScenes({ kind, plan, remove }: Props & Pick<Project, "kin
                   </>
                 )}
                 <Tool Icon={Pencil} verb="Edit" scene={scene} onClick={setEditing} />
-                <RemoveButton name={scene.name} onClick={() => remove(scene.files)} />
+                <RemoveButton name={scene.name} onClick={() => drop([scene])} />
               </>
             )}
           />
         )}
       </Paged>
       <Modal opened={editing !== undefined} onClose={() => setEditing(undefined)} title="Scene">
-        {editing && <DetailsForm scene={editing} plan={plan} close={() => setEditing(undefined)} />}
+        {editing && <SceneDetails scene={editing} plan={plan} close={() => setEditing(undefined)} />}
       </Modal>
     </Card>
   );
@@ -74,35 +88,39 @@ export function PlannedScenes({ kind, plan, remove }: Props & Pick<Project, "kin
 
 export function UnpairedFiles({ plan, remove }: Props) {
   const { unpaired } = plan;
-  const pages = useSlices(unpaired, PAGE);
+  const pages = useSlices(
+    unpaired.map((date) => ({ ...date, id: date.path })),
+    PAGE,
+  );
+  const dates = new Map(
+    [...unpaired, ...plan.scenes.flatMap((scene) => scene.dates)].map((date) => [date.path, date]),
+  );
   return (
     <Card title={`${counted(unpaired.length, "file")} with no other date`}>
       <Aside>These are left out unless you pair them.</Aside>
       <Paged pages={pages} empty={null}>
-        {(rasters) => (
+        {(items) => (
           <Rows
-            items={rasters}
+            items={items}
             columns={{
-              file: (raster) => <RasterFacts raster={raster} named />,
-              "Pair with": (raster) => (
+              file: (date) => <DateFacts date={date} named />,
+              "Pair with": (date) => (
                 <Select
-                  aria-label={`Pair ${raster.path} with`}
+                  aria-label={`Pair ${date.path} with`}
                   placeholder="Choose a file"
                   size="xs"
                   searchable
                   limit={50}
                   nothingFoundMessage="Drop its other date first."
-                  data={unpaired.flatMap(({ id, path }) =>
-                    id === raster.id ? [] : { value: String(id), label: path },
-                  )}
-                  onChange={(id) => {
-                    const other = unpaired.find((file) => String(file.id) === id);
-                    if (other) plan.pair([raster, other]);
+                  data={[...dates.keys()].filter((path) => path !== date.path)}
+                  onChange={(path) => {
+                    const other = dates.get(path ?? "");
+                    if (other) plan.join([date, other]);
                   }}
                 />
               ),
             }}
-            actions={(raster) => <RemoveButton name={raster.path} onClick={() => remove([raster])} />}
+            actions={(date) => <RemoveButton name={date.path} onClick={() => remove(filesOf([date]))} />}
           />
         )}
       </Paged>
@@ -110,14 +128,20 @@ export function UnpairedFiles({ plan, remove }: Props) {
   );
 }
 
-function RasterFacts({ raster: { path, raster }, named }: { raster: Raster; named: boolean }) {
+function DateFacts({ date, named, bands }: { date: PlannedDate; named: boolean; bands?: number[] }) {
+  const { path, raster, parts, pan, sidecars } = date;
   const facts = [
     `${raster.width.toLocaleString()} × ${raster.height.toLocaleString()}`,
-    !named && counted(raster.bands, "band"),
+    bands ? `bands ${bands.join(",")}` : !named && counted(raster.bands, "band"),
     raster.metres_per_pixel && distance(raster.metres_per_pixel),
     raster.acquired && day(raster.acquired),
+    parts.length > 1 && counted(parts.length, "part"),
+    pan.length > 0 && "pansharpened",
+    sidecars.length > 0 && counted(sidecars.length, "sidecar"),
   ];
-  const notes = raster.notes.join(" ");
+  const files = filesOf([date]).map((file) => file.slice(file.lastIndexOf("/") + 1));
+  const madeOf = `It is made of ${files.slice(0, PAGE).join(", ")}${files.length > PAGE ? " and more" : ""}.`;
+  const notes = [...(files.length > 1 ? [madeOf] : []), ...raster.notes].join(" ");
   return (
     <>
       {named && <Text size="sm">{path}</Text>}
@@ -146,48 +170,5 @@ function Tool({ Icon, verb, scene, onClick }: ToolProps) {
     <ActionIcon variant="subtle" color="gray" aria-label={label} title={label} onClick={() => onClick(scene)}>
       <Icon size={16} />
     </ActionIcon>
-  );
-}
-
-function DetailsForm({ scene, plan, close }: { scene: PlannedScene; plan: Plan; close(): void }) {
-  return (
-    <Form
-      onSubmit={(fields) => {
-        const date = fields.text("date");
-        plan.describe(scene, {
-          name: fields.text("name"),
-          site: fields.text("site").trim() || undefined,
-          acquired_at: date ? `${date}T00:00:00Z` : undefined,
-          refusal: undefined,
-        });
-        close();
-      }}
-    >
-      <TextInput
-        name="name"
-        label="Name"
-        description="Imported labels are matched to it."
-        defaultValue={scene.name}
-        required
-        data-autofocus
-      />
-      <TextInput
-        name="site"
-        label="Site"
-        description="Scenes of one site are held out together."
-        placeholder="From the footprint"
-        defaultValue={scene.site}
-      />
-      <TextInput
-        name="date"
-        type="date"
-        label="Acquired"
-        description="By default, from the metadata."
-        defaultValue={scene.acquired_at?.slice(0, 10)}
-      />
-      <Button type="submit" ml="auto">
-        Keep
-      </Button>
-    </Form>
   );
 }

@@ -7,7 +7,7 @@ import type { Project } from "@/api/types";
 import { Aside, Figures } from "@/shell/Card";
 import { Failure } from "@/shell/Failure";
 import { distance, duration, fileSize } from "@/shell/wording";
-import type { PlannedScene } from "./usePlan";
+import type { Plan } from "./usePlan";
 
 const USUAL_SIZES: Record<Project["kind"], number[]> = {
   objects: [128, 256, 512, 1024],
@@ -16,19 +16,20 @@ const USUAL_SIZES: Record<Project["kind"], number[]> = {
 
 interface Props {
   project: Project;
-  scenes: PlannedScene[];
+  plan: Plan;
   /** While files come and go, the estimate would be out of date as it arrived. */
   settled: boolean;
   adjustable: boolean;
 }
 
 /** The tile size and working resolution, and what the scenes come to at those. */
-export function Tiling({ project, scenes, settled, adjustable }: Props) {
+export function Tiling({ project, plan, settled, adjustable }: Props) {
   const [size, setSize] = useState(project.tile_size);
   const [resolution, setResolution] = useState<number | string>(project.resolution ?? "");
   const [metres] = useDebouncedValue(Number(resolution) || null, 300);
+  const scenes = plan.scenes.filter(({ impossible }) => !impossible);
   const body = {
-    scenes: scenes.map(({ files }) => files.map(({ id }) => id)),
+    scenes: scenes.map((scene) => plan.uploadsOf({ ...scene, bands: undefined })),
     tile_size: size,
     resolution: metres,
   };

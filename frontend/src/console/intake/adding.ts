@@ -1,6 +1,7 @@
 /** The requests that turn a plan into a running project. Each can be made again after a failure. */
 import { describeFailure, isRefusal } from "@/api/ApiError";
 import { api, bodyOf, inProject } from "@/api/client";
+import type { components } from "@/api/schema";
 import type { Project, Status } from "@/api/types";
 import { counted } from "@/shell/wording";
 import { holdOut, queueSample } from "../scenes/EvaluationCard";
@@ -10,12 +11,16 @@ import type { PlannedScene } from "./usePlan";
 const POLL_MS = 500;
 
 /** Resolves to why the scene was not added, if it was not. */
-export async function addScene(project: Project, scene: PlannedScene): Promise<string | undefined> {
-  const { files, name, site, acquired_at, heldOut } = scene;
+export async function addScene(
+  project: Project,
+  scene: PlannedScene,
+  files: Pick<components["schemas"]["SceneIn"], "uploads" | "keep">,
+): Promise<string | undefined> {
+  const { name, site, acquired_at, heldOut } = scene;
   const reply = api.POST("/api/v1/projects/{project_id}/scenes", {
     ...inProject(project.id),
     body: {
-      uploads: files.map(({ id }) => id),
+      ...files,
       name,
       site,
       acquired_at,

@@ -1,117 +1,150 @@
-import { api, bodyOf } from "@/api/client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api, bodyOf, inProject } from "@/api/client";
+import type { components } from "@/api/schema";
 import type { Project } from "@/api/types";
 import { Store, useStore } from "@/state/Store";
 import { useKept } from "../uploads/useKept";
-import { earlierFirst, type Pair, pairName, pairUp } from "./pairing";
 
-export async function inspectRaster(projectId: number, uploadId: number) {
-  const params = { path: { project_id: projectId, upload_id: uploadId } };
-  const upload = await bodyOf(api.GET("/api/v1/projects/{project_id}/uploads/{upload_id}", { params }));
-  return { ...upload, acquired: upload.raster.acquired };
-}
+type Schemas = components["schemas"];
 
-export type Raster = Awaited<ReturnType<typeof inspectRaster>> & { path: string };
+export type PlannedDate = Schemas["PlannedDate"];
 
 /** What the admin has said of a scene, and what the server said against it. */
 export interface Details {
   name: string;
-  site?: string;
+  site?: string | null;
   acquired_at?: string;
   heldOut?: boolean;
-  refusal?: string;
+  /** By the date's path. */
+  bands?: Record<string, number[] | undefined>;
+  refusal?: string | null;
 }
 
 export interface PlannedScene extends Details {
   id: string;
-  files: Raster[];
+  dates: PlannedDate[];
+  paired_by?: Schemas["PlannedScene"]["paired_by"];
+  /** Whether the headers alone rule it out. */
+  impossible: boolean;
 }
 
-const byPath = new Intl.Collator(undefined, { numeric: true });
-
 interface Choices {
-  byHand: Pair<number>[];
-  parted: number[];
+  crs: string;
+  joined: string[][];
+  parted: string[][];
+  swapped: string[][];
   details: Record<string, Partial<Details>>;
 }
 
-/** What was paired, parted or said by hand, by upload id. It stays so as more files arrive. */
-class Corrections extends Store<Choices> {
-  join(files: Raster[]): void {
-    this.part(files);
-    this.update({ byHand: [...this.state.byHand, files.map(({ id }) => id) as Pair<number>] });
-  }
+const pathsOf = (dates: PlannedDate[]) => dates.map(({ path }) => path);
+const idOf = (paths: string[]) => JSON.stringify(paths.toSorted());
+const without = (pairs: string[][], id: string) => pairs.filter((pair) => idOf(pair) !== id);
 
-  part(files: Raster[]): void {
-    const ids = files.map(({ id }) => id);
-    this.update({
-      byHand: this.state.byHand.filter((pair) => !pair.some((id) => ids.includes(id))),
-      parted: [...this.state.parted, ...ids],
-    });
-  }
-
-  /** An upload's id can be given out again once it is spent. */
-  forget(files: Raster[]): void {
-    const stays = (id: number | string) => !files.some((file) => file.id === Number(id));
-    const { byHand, parted, details } = this.state;
-    this.update({
-      byHand: byHand.filter((pair) => pair.every(stays)),
-      parted: parted.filter(stays),
-      details: Object.fromEntries(Object.entries(details).filter(([id]) => id.split(",").every(stays))),
-    });
-  }
-
-  describe({ id }: PlannedScene, changes: Partial<Details>): void {
-    const { details } = this.state;
-    this.update({ details: { ...details, [id]: { ...details[id], ...changes } } });
-  }
+export function filesOf(dates: PlannedDate[]): string[] {
+  return dates.flatMap(({ parts, pan, sidecars }) => [...parts, ...pan, ...sidecars]);
 }
 
-/** The scenes that some rasters will make, any that were refused first. */
-export function usePlan(project: Project, arrived: Raster[]) {
+/** What was paired, parted or said by hand. It stays so as more files arrive. */
+class Corrections extends Store<Choices> {
+  setCrs = (crs: string): void => this.update({ crs });
+
+  join = (dates: PlannedDate[]): void => this.update({ joined: [...this.state.joined, pathsOf(dates)] });
+
+  part = ({ id, dates }: PlannedScene): void => {
+    const { joined, parted } = this.state;
+    this.update({ joined: without(joined, id), parted: [...parted, pathsOf(dates)] });
+  };
+
+  swap = ({ id, dates }: PlannedScene): void => {
+    const { swapped } = this.state;
+    const others = without(swapped, id);
+    this.update({ swapped: others.length < swapped.length ? others : [...swapped, pathsOf(dates)] });
+  };
+
+  describe = ({ id }: PlannedScene, changes: Partial<Details>): void => {
+    const { details } = this.state;
+    this.update({ details: { ...details, [id]: { ...details[id], ...changes } } });
+  };
+
+  /** Other files may come by the same names. */
+  forget = (paths: string[]): void => {
+    const stays = (pair: string[]) => !pair.some((path) => paths.includes(path));
+    const { joined, parted, swapped, details } = this.state;
+    this.update({
+      joined: joined.filter(stays),
+      parted: parted.filter(stays),
+      swapped: swapped.filter(stays),
+      details: Object.fromEntries(Object.entries(details).filter(([id]) => stays(JSON.parse(id)))),
+    });
+  };
+}
+
+/** Files that were chosen one by one from different folders can share a name. */
+function byDistinctPath(arrived: { id: number; path: string }[]): Map<string, number> {
+  const uploads = new Map<string, number>();
+  for (const { id, path } of arrived) {
+    let copy = 1;
+    const numbered = () => (copy === 1 ? path : `(${copy})/${path}`);
+    while (uploads.has(numbered())) copy += 1;
+    uploads.set(numbered(), id);
+  }
+  return uploads;
+}
+
+/** The scenes that the server would make of some uploads, any that were refused first. */
+export function usePlan(
+  project: Project,
+  arrived: { id: number; path: string }[],
+  { paused }: { paused: boolean },
+) {
   const corrections = useKept(
     project,
     "plan",
-    () => new Corrections({ byHand: [], parted: [], details: {} }),
+    () => new Corrections({ crs: "", joined: [], parted: [], swapped: [], details: {} }),
   );
-  const { byHand, parted, details } = useStore(corrections);
-  const rasters = arrived.toSorted((one, other) => byPath.compare(one.path, other.path));
-
-  function pairs(): Pair<Raster>[] {
-    const byId = new Map(rasters.map((raster) => [raster.id, raster]));
-    const chosen = byHand
-      .map((ids) => ids.flatMap((id) => byId.get(id) ?? []))
-      .filter((files): files is Pair<Raster> => files.length === 2);
-    const taken = new Set(parted);
-    return [...chosen, ...pairUp(rasters.filter(({ id }) => !taken.has(id)))];
-  }
-
-  const named =
-    project.kind === "change"
-      ? pairs().map((files) => ({ files, name: pairName(files) }))
-      : rasters.map((raster) => ({ files: [raster], name: raster.name }));
-  const uses = new Map<string, number>();
-  for (const { name } of named) uses.set(name, (uses.get(name) ?? 0) + 1);
-  const scenes = named
-    .map(({ files, name }) => ({ files, name: uses.get(name) === 1 ? name : (files.at(-1)?.path ?? name) }))
-    .toSorted((one, other) => byPath.compare(one.name, other.name))
-    .map(({ files, name }): PlannedScene => {
-      const id = files
-        .map(({ id }) => id)
-        .toSorted()
-        .join();
-      return { id, files, name, ...details[id] };
+  const { crs, details, ...pairs } = useStore(corrections);
+  const uploads = byDistinctPath(arrived);
+  const body = {
+    files: [...uploads].map(([path, upload]) => ({ path, upload })),
+    crs: crs || null,
+    corrections: pairs,
+  };
+  const query = useQuery({
+    queryKey: ["plan", project.id, body],
+    queryFn: () => bodyOf(api.POST("/api/v1/projects/{project_id}/plan", { ...inProject(project.id), body })),
+    enabled: !paused && arrived.length > 0,
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const present = (dates: PlannedDate[]) => filesOf(dates).every((path) => uploads.has(path));
+  const scenes = (query.data?.scenes ?? [])
+    .filter(({ dates }) => present(dates))
+    .map((scene): PlannedScene => {
+      const id = idOf(pathsOf(scene.dates));
+      const refusal = details[id]?.refusal ?? scene.refusal;
+      return { ...scene, ...details[id], id, refusal, impossible: Boolean(scene.refusal) };
     })
     .toSorted((one, other) => Number(!one.refusal) - Number(!other.refusal));
-  const used = new Set(scenes.flatMap(({ files }) => files));
+  const idsOf = (paths: string[]) => paths.flatMap((path) => uploads.get(path) ?? []);
 
   return {
+    ...corrections,
     scenes,
-    unpaired: rasters.filter((raster) => !used.has(raster)),
-    pair: (files: Pair<Raster>) => corrections.join(files.toSorted(earlierFirst)),
-    swap: ({ files }: PlannedScene) => corrections.join(files.toReversed()),
-    part: ({ files }: PlannedScene) => corrections.part(files),
-    forget: (files: Raster[]) => corrections.forget(files),
-    describe: (scene: PlannedScene, changes: Partial<Details>) => corrections.describe(scene, changes),
+    unpaired: (query.data?.unpaired ?? []).filter((date) => present([date])),
+    leftOut: (query.data?.left_out ?? []).filter(({ path }) => uploads.has(path)),
+    crs,
+    current: arrived.length === 0 || (query.isSuccess && !query.isPlaceholderData),
+    error: query.error,
+    idsOf,
+    uploadsOf: ({ dates, bands }: PlannedScene): Schemas["DateIn"][] =>
+      dates.map(({ path, parts, pan, sidecars }) => ({
+        parts: idsOf(parts),
+        pan: idsOf(pan),
+        sidecars: idsOf(sidecars),
+        crs: crs || null,
+        bands: bands?.[path],
+      })),
   };
 }
 

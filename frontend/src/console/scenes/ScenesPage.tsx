@@ -18,6 +18,7 @@ import { useFilters } from "@/shell/useFilters";
 import { counted, day } from "@/shell/wording";
 import { PageButton, PageLink, type Standing } from "../pages";
 import { EvaluationCard } from "./EvaluationCard";
+import { Registration } from "./Registration";
 
 const ROLES: Record<Scene["role"], string> = { pool: "Pool", evaluation: "Evaluation", archived: "Archived" };
 const STATES: Record<Scene["state"], string> = { ingesting: "Ingesting", ready: "Ready", failed: "Failed" };
@@ -79,6 +80,10 @@ export function ScenesPage({ project, status }: Standing) {
                       {STATES[scene.state]}
                     </Badge>
                   ),
+                ...(project.kind === "change" && {
+                  shift: ({ registration }: Scene) =>
+                    registration && <Registration registration={registration} />,
+                }),
                 role: (scene) => (
                   <>
                     {admin ? <RoleChoice project={project} scene={scene} /> : ROLES[scene.role]}
