@@ -11,6 +11,7 @@ from tilewise.errors import NotFoundError
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
+from tilewise_cli.shapefiles import with_parts
 
 app = Typer(help="Limit the work to areas of interest, less exclusions.", no_args_is_help=True)
 
@@ -24,21 +25,9 @@ def add(
     crs: Annotated[str | None, Option(help="For a file that states none, such as EPSG:32631.")] = None,
 ) -> None:
     """Add a file's polygons as areas. Those of one name make one area."""
-    from tilewise.exchange.ogr import SHAPEFILE_PARTS
-
     client = credentials.project(project)
-    is_shapefile = file.suffix.lower() == ".shp"
-    parts = (
-        [
-            one
-            for one in file.parent.iterdir()
-            if one.stem == file.stem and one.suffix.lower() in SHAPEFILE_PARTS
-        ]
-        if is_shapefile
-        else [file]
-    )
     request = AreasFromFile(
-        uploads=[client.upload(part) for part in parts],
+        uploads=[client.upload(part) for part in with_parts(file)],
         kind="exclusion" if exclude else "interest",
         name_field=name_field,
         crs=crs,

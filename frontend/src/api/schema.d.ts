@@ -281,33 +281,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * List Uploads
+         * @description Those that nothing has used yet, which an interrupted import need not send again.
+         */
+        get: operations["list_uploads"];
         put?: never;
         /**
          * Upload
          * @description Send one file as the body. Name its id in a scene or an import within a day.
          */
         post: operations["upload"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/projects/{project_id}/uploads/{upload_id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Inspect Upload
-         * @description What its header says. Refused, with the cause, if it is no raster that ingest would take.
-         */
-        get: operations["inspect_upload"];
-        put?: never;
-        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -346,7 +330,7 @@ export interface paths {
         put?: never;
         /**
          * Add Scene
-         * @description Make a scene of one upload, or of two for change. A worker ingests it.
+         * @description Make a scene of one date, or of two for change. A worker ingests it.
          */
         post: operations["add_scene"];
         delete?: never;
@@ -376,6 +360,70 @@ export interface paths {
         patch: operations["move_scene"];
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Scenes
+         * @description Group uploads into scenes: sidecars, parts, pansharpening and pairs. Changes nothing.
+         */
+        post: operations["plan_scenes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Import Folders
+         * @description Where the server may read, and the folders that this project has imported from or watches.
+         */
+        get: operations["list_import_folders"];
+        put?: never;
+        /**
+         * Import Folder
+         * @description Add the scenes in a folder on the server, once or whenever new ones appear.
+         */
+        post: operations["import_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/folders/{folder_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Forget Import Folder
+         * @description Stop watching it. Its scenes stay.
+         */
+        delete: operations["forget_import_folder"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/areas": {
         parameters: {
             query?: never;
@@ -391,6 +439,26 @@ export interface paths {
          * @description Tiles outside the areas of interest, or inside exclusions, are not offered, scanned or predicted.
          */
         post: operations["add_area"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/areas/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Areas
+         * @description Add the polygons of uploaded files. Those of one name make one area.
+         */
+        post: operations["import_areas"];
         delete?: never;
         options?: never;
         head?: never;
@@ -639,6 +707,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/outlining": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Queue Outlining
+         * @description Put the unlabelled pool tiles that hold imported boxes or objects first in the queue.
+         */
+        put: operations["queue_outlining"];
+        post?: never;
+        /**
+         * Stop Outlining
+         * @description Leave those tiles to the strategy again.
+         */
+        delete: operations["stop_outlining"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/imports": {
         parameters: {
             query?: never;
@@ -650,7 +742,7 @@ export interface paths {
         put?: never;
         /**
          * Import Labels
-         * @description Label whole scenes from uploaded files. The job's result says what matched, what did not, and why.
+         * @description Import uploaded label files. The job's result says what matched, what did not, and why.
          */
         post: operations["import_labels"];
         delete?: never;
@@ -673,6 +765,46 @@ export interface paths {
         get: operations["export_geojson"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Labels
+         * @description Start a job that writes the labels in any format. Its file is then at `/jobs/{job_id}/file`.
+         */
+        post: operations["export_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/predictions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Predict Scenes
+         * @description Start a job that runs a model over whole scenes. Its zip is then at `/jobs/{job_id}/file`.
+         */
+        post: operations["predict_scenes"];
         delete?: never;
         options?: never;
         head?: never;
@@ -853,6 +985,30 @@ export interface paths {
         };
         /** List Models */
         get: operations["list_models"];
+        put?: never;
+        /**
+         * Import Model
+         * @description Start a job that scores an exported model here, and makes it live unless it is clearly worse.
+         */
+        post: operations["import_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/models/{model_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Model
+         * @description A zip of `model.safetensors` and its description, `model.json`.
+         */
+        get: operations["export_model"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1078,6 +1234,31 @@ export interface components {
              */
             outline: number[][][][];
         };
+        /** AreasFromFile */
+        AreasFromFile: {
+            /**
+             * Uploads
+             * @description GeoJSON, GeoPackage, or a Shapefile's parts or zip.
+             */
+            uploads: number[];
+            /**
+             * Kind
+             * @description Work is limited to areas of interest, less exclusions.
+             * @default interest
+             * @enum {string}
+             */
+            kind: "interest" | "exclusion";
+            /**
+             * Name Field
+             * @description By default `name`, or else the file's name.
+             */
+            name_field?: string | null;
+            /**
+             * Crs
+             * @description For a file that states none, such as EPSG:32631.
+             */
+            crs?: string | null;
+        };
         /** BudgetIn */
         BudgetIn: {
             /**
@@ -1140,6 +1321,30 @@ export interface components {
             /** Conflicts */
             conflicts: number;
         };
+        /**
+         * Corrections
+         * @description Each names two dates by their `path` in an earlier plan, in either order.
+         */
+        Corrections: {
+            /**
+             * Joined
+             * @description To pair, in the order of their times.
+             * @default []
+             */
+            joined: string[][];
+            /**
+             * Parted
+             * @description Not to pair.
+             * @default []
+             */
+            parted: string[][];
+            /**
+             * Swapped
+             * @description To pair the other way round.
+             * @default []
+             */
+            swapped: string[][];
+        };
         /** Credentials */
         Credentials: {
             /** Name */
@@ -1153,7 +1358,7 @@ export interface components {
              * Answer
              * @enum {string}
              */
-            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
             /** Skip Reason */
             skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
             /**
@@ -1168,6 +1373,36 @@ export interface components {
             precision: number;
             /** Recall */
             recall: number;
+        };
+        /**
+         * DateIn
+         * @description The uploads that make one raster.
+         */
+        DateIn: {
+            /**
+             * Parts
+             * @description Several are mosaicked.
+             */
+            parts: number[];
+            /**
+             * Pan
+             * @description A band to pansharpen them with.
+             * @default []
+             */
+            pan: number[];
+            /**
+             * Sidecars
+             * @description Each counts for the parts that it is named after.
+             * @default []
+             */
+            sidecars: number[];
+            /**
+             * Crs
+             * @description For rasters that state none: a code or WKT.
+             */
+            crs?: string | null;
+            /** Bands */
+            bands?: number[] | null;
         };
         /** DateView */
         DateView: {
@@ -1203,6 +1438,12 @@ export interface components {
              */
             outline: number[][][][] | null;
             /**
+             * Is Box
+             * @description The outline is still only a box round the object.
+             * @default false
+             */
+            is_box: boolean;
+            /**
              * Origin
              * @description `proposal` is one that was accepted unchanged.
              * @default drawn
@@ -1223,6 +1464,8 @@ export interface components {
             class_name: string;
             /** Outline */
             outline: number[][][][] | null;
+            /** Is Box */
+            is_box: boolean;
             /**
              * Origin
              * @enum {string}
@@ -1239,7 +1482,7 @@ export interface components {
         /** EstimateIn */
         EstimateIn: {
             /** Scenes */
-            scenes: number[][];
+            scenes: (number | components["schemas"]["DateIn"])[][];
             /**
              * Tile Size
              * @description By default, the project's.
@@ -1276,10 +1519,92 @@ export interface components {
             /** Suggested Resolution */
             suggested_resolution: number | null;
         };
+        /** ExportIn */
+        ExportIn: {
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "geojson" | "geopackage" | "csv" | "masks" | "tile-masks" | "coco" | "yolo" | "stac";
+            /**
+             * Layer
+             * @description For GeoJSON and CSV. By default `objects` for the GeoJSON of objects, else `tiles`.
+             */
+            layer?: ("objects" | "tiles") | null;
+            /**
+             * Classes
+             * @description By default all. They keep their numbers.
+             */
+            classes?: string[] | null;
+        };
         /** Failure */
         Failure: {
             /** Detail */
             detail: string;
+        };
+        /** FolderIn */
+        FolderIn: {
+            /**
+             * Path
+             * @description In an import folder; if it is relative, in the first.
+             */
+            path: string;
+            /**
+             * Watch
+             * @description Keep adding the scenes that appear in it.
+             * @default false
+             */
+            watch: boolean;
+            /**
+             * Dry Run
+             * @description Add nothing. The job's result has the `plan`.
+             * @default false
+             */
+            dry_run: boolean;
+            /**
+             * @default {
+             *       "role": "pool",
+             *       "bands": []
+             *     }
+             */
+            options: components["schemas"]["ImportOptions"];
+        };
+        /** FolderOut */
+        FolderOut: {
+            /** Id */
+            id: number;
+            /** Path */
+            path: string;
+            /** Watch */
+            watch: boolean;
+            /** Job Id */
+            job_id: number;
+            /** Looking */
+            looking: boolean;
+            /** Looked At */
+            looked_at: string | null;
+            /** Added */
+            added: number;
+            /**
+             * Waiting
+             * @description Scenes whose files are new or still changing.
+             */
+            waiting: number;
+            /**
+             * Problems
+             * @description The first hundred. A file is tried again once it has changed.
+             */
+            problems: string[];
+        };
+        /** FoldersOut */
+        FoldersOut: {
+            /**
+             * Allowed
+             * @description The server's import folders.
+             */
+            allowed: string[];
+            /** Folders */
+            folders: components["schemas"]["FolderOut"][];
         };
         /** GalleryItem */
         GalleryItem: {
@@ -1303,7 +1628,7 @@ export interface components {
              * Answer
              * @enum {string}
              */
-            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
             /** Skip Reason */
             skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
             /**
@@ -1349,23 +1674,35 @@ export interface components {
         /** ImportIn */
         ImportIn: {
             /**
-             * Format
-             * @enum {string}
-             */
-            format: "coco" | "masks";
-            /**
              * Uploads
-             * @description COCO files, or one mask for each scene.
+             * @description Label files or zip archives. Formats are detected.
              */
             uploads: number[];
+            /**
+             * Complete
+             * @description Whether the files mark everything in their scenes, so that the rest is background. Only a dry run may leave this out.
+             */
+            complete?: boolean | null;
+            /**
+             * Dry Run
+             * @description Only report. The same uploads can then be imported.
+             * @default false
+             */
+            dry_run: boolean;
             /**
              * Only
              * @description Label only the tiles of this role.
              */
             only?: ("pool" | "evaluation") | null;
             /**
+             * Scenes
+             * @description Label only these scenes.
+             * @default []
+             */
+            scenes: string[];
+            /**
              * Categories
-             * @description From a COCO category to a class. Categories that are named as a class need no entry.
+             * @description From a category to a class. Categories that are named as a class need no entry.
              * @default {}
              * @example {
              *       "airplane": "aircraft"
@@ -1374,16 +1711,55 @@ export interface components {
             categories: {
                 [key: string]: string;
             };
+            /**
+             * Class Property
+             * @description The property with a feature's category.
+             */
+            class_property?: string | null;
+            /**
+             * Crs
+             * @description Of features, in place of what their files say: a code, WKT, or `pixels`.
+             */
+            crs?: string | null;
+            /**
+             * Every Date
+             * @description What is placed by position holds for all the scenes of its ground.
+             * @default false
+             */
+            every_date: boolean;
+            /**
+             * As Boxes
+             * @description The polygons are only boxes round their objects.
+             * @default false
+             */
+            as_boxes: boolean;
         };
-        /** InspectedUpload */
-        InspectedUpload: {
-            /** Id */
-            id: number;
-            /** Name */
-            name: string;
-            /** Bytes */
-            bytes: number;
-            raster: components["schemas"]["RasterSummary"];
+        /**
+         * ImportOptions
+         * @description What is said of every scene of an import.
+         */
+        ImportOptions: {
+            /**
+             * Role
+             * @default pool
+             * @enum {string}
+             */
+            role: "pool" | "evaluation";
+            /** Site */
+            site?: string | null;
+            /** Acquired At */
+            acquired_at?: string | null;
+            /**
+             * Crs
+             * @description For rasters that state none: a code or WKT.
+             */
+            crs?: string | null;
+            /**
+             * Bands
+             * @description For all dates; or before, then after.
+             * @default []
+             */
+            bands: number[][];
         };
         /** JobOut */
         JobOut: {
@@ -1393,7 +1769,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "predict" | "report";
+            kind: "collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "adopt" | "preview" | "predict" | "report";
             /**
              * Subject
              * @description What it works on, such as a scene's name or what triggered a training.
@@ -1452,7 +1828,7 @@ export interface components {
              * @description `outlined` certifies that every object in the tile is drawn, if any.
              * @enum {string}
              */
-            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
             /** Skip Reason */
             skip_reason?: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
             /**
@@ -1497,7 +1873,7 @@ export interface components {
              * Answer
              * @enum {string}
              */
-            answer: "outlined" | "changed" | "unchanged" | "skipped";
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
             /** Skip Reason */
             skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
             /** Classes */
@@ -1572,6 +1948,29 @@ export interface components {
              */
             expires_at: string;
         };
+        /** LeftOut */
+        LeftOut: {
+            /** Path */
+            path: string;
+            /** Reason */
+            reason: string;
+            /**
+             * Failed
+             * @description Whether it was meant as imagery, and is unusable.
+             * @default false
+             */
+            failed: boolean;
+        };
+        /** ListedFile */
+        ListedFile: {
+            /** Upload */
+            upload: number;
+            /**
+             * Path
+             * @description With the folders that it was in, between forward slashes.
+             */
+            path: string;
+        };
         /** MemberIn */
         MemberIn: {
             /** Name */
@@ -1622,6 +2021,14 @@ export interface components {
              */
             outline: number[][][][] | null;
         };
+        /** ModelImportIn */
+        ModelImportIn: {
+            /**
+             * Upload
+             * @description The zip of an exported model.
+             */
+            upload: number;
+        };
         /** ModelOut */
         ModelOut: {
             /** Id */
@@ -1636,6 +2043,11 @@ export interface components {
             network: string;
             /** Seed */
             seed: number;
+            /**
+             * Imported From
+             * @description The name of its file, if it was trained elsewhere.
+             */
+            imported_from: string | null;
             /**
              * Labels
              * @description How many labelled tiles it learnt from.
@@ -1718,6 +2130,33 @@ export interface components {
              * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
              */
             outline: number[][][][];
+            /**
+             * Is Box
+             * @description The outline is only a box round the object.
+             */
+            is_box: boolean;
+        };
+        /** OutliningIn */
+        OutliningIn: {
+            /**
+             * Only Boxes
+             * @description Leave out tiles that only an incomplete import began.
+             * @default false
+             */
+            only_boxes: boolean;
+        };
+        /** OutliningOut */
+        OutliningOut: {
+            /**
+             * Tiles
+             * @description Now ahead of the ranking.
+             */
+            tiles: number;
+            /**
+             * Budget Left
+             * @description Each spends one unit, so no more than this are handed out.
+             */
+            budget_left: number;
         };
         /** Page[AreaOut] */
         Page_AreaOut_: {
@@ -1809,6 +2248,16 @@ export interface components {
              */
             next: number | null;
         };
+        /** Page[UploadOut] */
+        Page_UploadOut_: {
+            /** Items */
+            items: components["schemas"]["UploadOut"][];
+            /**
+             * Next
+             * @description Pass as `after` to get the next page; null on the last one.
+             */
+            next: number | null;
+        };
         /** Page[UserOut] */
         Page_UserOut_: {
             /** Items */
@@ -1823,6 +2272,82 @@ export interface components {
         PasswordChange: {
             /** Password */
             password: string;
+        };
+        /** PlanIn */
+        PlanIn: {
+            /** Files */
+            files: components["schemas"]["ListedFile"][];
+            /**
+             * Crs
+             * @description For rasters that state none: a code or WKT.
+             */
+            crs?: string | null;
+            /**
+             * @default {
+             *       "joined": [],
+             *       "parted": [],
+             *       "swapped": []
+             *     }
+             */
+            corrections: components["schemas"]["Corrections"];
+        };
+        /** PlanOut */
+        PlanOut: {
+            /** Scenes */
+            scenes: components["schemas"]["PlannedScene"][];
+            /** Unpaired */
+            unpaired: components["schemas"]["PlannedDate"][];
+            /** Left Out */
+            left_out: components["schemas"]["LeftOut"][];
+        };
+        /** PlannedDate */
+        PlannedDate: {
+            /**
+             * Path
+             * @description That of its raster; for a mosaic, without the row and column.
+             */
+            path: string;
+            /** Parts */
+            parts: string[];
+            /** Pan */
+            pan: string[];
+            /** Sidecars */
+            sidecars: string[];
+            raster: components["schemas"]["RasterSummary"];
+            /**
+             * Crs
+             * @description The one that was given, if this date needs it.
+             */
+            crs?: string | null;
+        };
+        /** PlannedScene */
+        PlannedScene: {
+            /** Name */
+            name: string;
+            /** Dates */
+            dates: components["schemas"]["PlannedDate"][];
+            /** Site */
+            site?: string | null;
+            /** Paired By */
+            paired_by?: ("name" | "list" | "footprint" | "hand") | null;
+            /**
+             * Refusal
+             * @description Why the headers show that it cannot be ingested.
+             */
+            refusal?: string | null;
+        };
+        /** PredictIn */
+        PredictIn: {
+            /**
+             * Model Id
+             * @description By default the live model.
+             */
+            model_id?: number | null;
+            /**
+             * Scene Ids
+             * @description By default all that are not archived.
+             */
+            scene_ids?: number[] | null;
         };
         /** PredictionsOut */
         PredictionsOut: {
@@ -2041,20 +2566,50 @@ export interface components {
             crs: string | null;
             /** Georeferenced */
             georeferenced: boolean;
+            /** Lacks Crs */
+            lacks_crs: boolean;
             /** Metres Per Pixel */
             metres_per_pixel: number | null;
             /** Rgb Bands */
-            rgb_bands: [
-                number,
-                number,
-                number
-            ];
+            rgb_bands: number[];
             /** Nodata */
             nodata: number | null;
             /** Acquired */
             acquired: string | null;
+            /** Footprint */
+            footprint: number[][] | null;
             /** Notes */
             notes: string[];
+        };
+        /**
+         * Registration
+         * @description How far apart a pair's dates lay on their common grid.
+         */
+        Registration: {
+            /**
+             * Corrected
+             * @description Whether the before date was moved onto the after date.
+             */
+            corrected: boolean;
+            /**
+             * Median
+             * @description The shift in pixels, over the cells where it could be measured.
+             */
+            median: number;
+            /** Largest */
+            largest: number;
+            /**
+             * Cells
+             * @description Rows of cells over the scene: = left in place, + moved, ? not measurable, space no data.
+             */
+            cells: string[];
+            /**
+             * Flagged
+             * @description Whether someone should look at how the dates line up.
+             */
+            readonly flagged: boolean;
+            /** Summary */
+            readonly summary: string;
         };
         /** RenewalOut */
         RenewalOut: {
@@ -2161,9 +2716,9 @@ export interface components {
         SceneIn: {
             /**
              * Uploads
-             * @description One raster; or before, then after.
+             * @description One date; or before, then after.
              */
-            uploads: number[];
+            uploads: (number | components["schemas"]["DateIn"])[];
             /**
              * Name
              * @description By default, the name of the last upload.
@@ -2185,6 +2740,12 @@ export interface components {
              * @description By default, from the raster's metadata.
              */
             acquired_at?: string | null;
+            /**
+             * Keep
+             * @description Those of its uploads that another scene will use.
+             * @default []
+             */
+            keep: number[];
         };
         /** SceneMap */
         SceneMap: {
@@ -2219,6 +2780,10 @@ export interface components {
             error: string | null;
             /** Job Id */
             job_id: number;
+            /** Content Hash */
+            content_hash: string;
+            /** @description For a pair that is large enough to measure. */
+            registration: components["schemas"]["Registration"] | null;
             /** Width */
             width: number | null;
             /** Height */
@@ -2394,7 +2959,7 @@ export interface components {
             /** State */
             state: ("unlabelled" | "labelled" | "skipped")[];
             /** Answer */
-            answer: (("outlined" | "changed" | "unchanged" | "skipped") | null)[];
+            answer: (("outlined" | "changed" | "unchanged" | "skipped" | "partial") | null)[];
             /**
              * Uncertainty
              * @description Null unless a trained model has scanned the scene.
@@ -3270,6 +3835,41 @@ export interface operations {
             };
         };
     };
+    list_uploads: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_UploadOut_"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     upload: {
         parameters: {
             query: {
@@ -3294,38 +3894,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UploadOut"];
-                };
-            };
-            /** @description Refused, with the cause. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Failure"];
-                };
-            };
-        };
-    };
-    inspect_upload: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                upload_id: number;
-                project_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["InspectedUpload"];
                 };
             };
             /** @description Refused, with the cause. */
@@ -3525,6 +4093,137 @@ export interface operations {
             };
         };
     };
+    plan_scenes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_import_folders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoldersOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    import_folder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FolderIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    forget_import_folder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                folder_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_areas: {
         parameters: {
             query?: {
@@ -3582,6 +4281,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AreaOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    import_areas: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AreasFromFile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AreaOut"][];
                 };
             };
             /** @description Refused, with the cause. */
@@ -4087,6 +4821,70 @@ export interface operations {
             };
         };
     };
+    queue_outlining: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OutliningIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OutliningOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    stop_outlining: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     import_labels: {
         parameters: {
             query?: never;
@@ -4151,6 +4949,76 @@ export interface operations {
                 };
                 content: {
                     "application/geo+json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    predict_scenes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PredictIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
                 };
             };
         };
@@ -4226,7 +5094,7 @@ export interface operations {
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
-                answer?: ("outlined" | "changed" | "unchanged" | "skipped") | null;
+                answer?: ("outlined" | "changed" | "unchanged" | "skipped" | "partial") | null;
                 source?: ("machine" | "import" | "analyst" | "reviewer") | null;
                 user_id?: number | null;
                 round_id?: number | null;
@@ -4526,6 +5394,73 @@ export interface operations {
             };
         };
     };
+    import_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelImportIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     train_now: {
         parameters: {
             query?: never;
@@ -4625,7 +5560,7 @@ export interface operations {
         parameters: {
             query?: {
                 state?: ("queued" | "running" | "succeeded" | "failed" | "cancelled")[] | null;
-                kind?: ("collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "predict" | "report") | null;
+                kind?: ("collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "sample" | "adopt" | "preview" | "predict" | "report") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;

@@ -114,6 +114,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("secret_hash", name=op.f("uq_tokens_secret_hash")),
     )
     op.create_table(
+        "import_folders",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("watch", sa.Boolean(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("memory", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("looked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_import_folders_job_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_import_folders_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_import_folders")),
+        sa.UniqueConstraint("project_id", "path", name=op.f("uq_import_folders_project_id_path")),
+    )
+    op.create_table(
         "models",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
@@ -127,6 +142,8 @@ def upgrade() -> None:
         sa.Column("label_ids", sa.JSON(), nullable=False),
         sa.Column("labels", sa.Integer(), nullable=False),
         sa.Column("labels_hash", sa.String(), nullable=False),
+        sa.Column("imported_from", sa.String(), nullable=True),
+        sa.Column("inherited_ground", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("analyst_minutes", sa.Double(), nullable=False),
         sa.Column("promoted", sa.Boolean(), nullable=False),
         sa.Column("live", sa.Boolean(), nullable=False),
@@ -345,6 +362,7 @@ def upgrade() -> None:
         sa.Column("based_on", sa.Integer(), nullable=False),
         sa.Column("class_name", sa.String(), nullable=False),
         sa.Column("outline", sa.LargeBinary(), nullable=True),
+        sa.Column("is_box", sa.Boolean(), nullable=False),
         sa.Column("origin", sa.String(), nullable=False),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.Column("merged_into", sa.Uuid(), nullable=True),
@@ -370,4 +388,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_objects_label_id")),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("fk_objects_scene_id")),
         sa.PrimaryKeyConstraint("scene_id", "id", name=op.f("pk_objects")),
+    )
+    op.create_index(
+        "ix_objects_bounds", "objects", ["scene_id", "top", "bottom", "left", "right"], unique=False
     )

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.console.driving import HOSTILE, follow, open_dialog
 
-TABS = ["Overview", "Scenes", "Labels", "Models", "Jobs", "Members", "Settings"]
+TABS = ["Overview", "Scenes", "Areas", "Labels", "Models", "Predictions", "Jobs", "Members", "Settings"]
 
 
 def go_within(page, path):

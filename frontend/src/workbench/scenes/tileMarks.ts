@@ -65,7 +65,7 @@ export function marksLayer(tiles: Tiles, layers: Layers): ImageLayer<ImageCanvas
         if (tiles.role[index] === "outside") fill(pen, box, OUTSIDE, 0.6);
         if (uncertainty) fill(pen, box, UNCERTAIN, 0.6 * uncertainty);
         if (box.width >= LINED_FROM) frame(pen, box, "rgba(255, 255, 255, 0.2)", 0, 0.5);
-        if (answer) markAnswer(pen, box, MARKS[answer], layers.opacity);
+        if (answer && answer !== "partial") markAnswer(pen, box, MARKS[answer], layers.opacity);
         if (layers.predicted.has(id)) markPredicted(pen, box);
       });
       return canvas;
