@@ -20,12 +20,16 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "rank": "model",
     "scan": "model",
     "sample": "model",
+    "adopt": "model",
+    "preview": "model",
     "predict": "model",
     "report": "model",
 }
 MOVES_THE_LOOP: tuple[JobKind, ...] = ("train", "rank", "scan", "sample")
-CAN_WAIT: tuple[JobKind, ...] = ("predict", "report")
+CAN_WAIT: tuple[JobKind, ...] = ("preview", "predict", "report")
 """No analyst's next tile depends on these."""
+GIVES_WAY: JobKind = "predict"
+"""It may take hours, so its worker pauses it for any other job."""
 
 _ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
 

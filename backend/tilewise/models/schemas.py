@@ -12,6 +12,7 @@ class ModelOut(Output):
     job_id: int
     network: str
     seed: int
+    imported_from: str | None = Field(description="The name of its file, if it was trained elsewhere.")
     labels: int = Field(description="How many labelled tiles it learnt from.")
     evaluation_labels: int = Field(description="How many held-out tiles it was scored on.")
     evaluation_positives: int = Field(description="The objects in them, or the changed ones.")
@@ -25,6 +26,10 @@ class ModelOut(Output):
     live: bool
     pruned: bool = Field(description="Whether its weights have been deleted, so that it can no longer run.")
     created_at: datetime
+
+
+class ModelImportIn(Input):
+    upload: Id = Field(description="The zip of an exported model.")
 
 
 class RollbackIn(Input):

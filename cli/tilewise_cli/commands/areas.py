@@ -11,6 +11,7 @@ from tilewise.errors import NotFoundError
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
+from tilewise_cli.shapefiles import with_parts
 
 app = Typer(help="Limit the work to areas of interest, less exclusions.", no_args_is_help=True)
 
@@ -26,7 +27,7 @@ def add(
     """Add a file's polygons as areas. Those of one name make one area."""
     client = credentials.project(project)
     request = AreasFromFile(
-        uploads=[client.upload(file)],
+        uploads=[client.upload(part) for part in with_parts(file)],
         kind="exclusion" if exclude else "interest",
         name_field=name_field,
         crs=crs,

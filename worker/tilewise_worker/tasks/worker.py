@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from pkgutil import resolve_name
 
 from celery import signals
@@ -17,13 +18,14 @@ from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts, presence
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
-from tilewise.jobs.tables import QUEUE_OF
+from tilewise.jobs.tables import GIVES_WAY, QUEUE_OF
 from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
 from tilewise_worker.learning.interface import LearningError
 from tilewise_worker.tasks.failures import diagnose
+from tilewise_worker.tasks.patience import PatientRun
 from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
 
@@ -41,6 +43,8 @@ _WORK: dict[JobKind, str] = {
     "rank": "ranking:rank_pool",
     "scan": "scanning:scan_shard",
     "sample": "sampling:draw_sample",
+    "adopt": "adopting:adopt",
+    "preview": "previewing:preview",
     "predict": "predicting:predict",
     "report": "reporting:report",
 }
@@ -84,15 +88,14 @@ class Worker:
         ).start()
 
     def drain(self, queue: Queue) -> None:
-        while not self._stopping.is_set():
-            with self._service.database.writing() as db:
-                attempt = attempts.claim(db, queue=queue)
-            if attempt is None:
-                return
+        while attempt := self._claim(queue):
             self.perform(attempt)
 
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
+        if attempt.kind == GIVES_WAY:
+            claim = partial(self._claim, QUEUE_OF[attempt.kind], only_short=True)
+            run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
         facts = {
             "job": attempt.job_id,
@@ -116,6 +119,12 @@ class Worker:
             log.exception("%s failed.", name)
             cause, counts = diagnose(error, attempt.kind)
             _fail(run, cause, may_pass=True, counts=counts)
+
+    def _claim(self, queue: Queue, *, only_short: bool = False) -> Attempt | None:
+        if self._stopping.is_set():
+            return None
+        with self._service.database.writing() as db:
+            return attempts.claim(db, queue=queue, only_short=only_short)
 
 
 def _fail(run: Run, cause: str, *, may_pass: bool, counts: bool = True) -> None:

@@ -18,6 +18,8 @@ export const JOB_KINDS: Record<Job["kind"], string> = {
   scan: "Scan",
   sample: "Sample",
   suggest: "Suggest",
+  adopt: "Import a model",
+  preview: "Preview",
   predict: "Predict",
   report: "Examine",
 };
