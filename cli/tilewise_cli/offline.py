@@ -23,7 +23,7 @@ from tilewise.raster.source import Source
 from tilewise.settings import Settings
 from tilewise_cli.shapefiles import with_parts
 from tilewise_worker.learning.interface import Checkpoint, Predictor, Scene
-from tilewise_worker.tasks.array_cache import FolderCache
+from tilewise_worker.tasks.array_cache import StoredArrays
 from tilewise_worker.tasks.mapping import task_for
 
 
@@ -59,7 +59,7 @@ def predict(
         with SceneReader(stored, raster) as imagery:
             task = task_for(
                 subject,
-                Scene(0, imagery, windows, FolderCache(Path(scratch))),
+                Scene(0, imagery, windows, StoredArrays(FileStore(Path(scratch)), "arrays")),
                 stem=scene_stems([name])[0],
                 predictor=_predictor(model),
                 classes=about.classes,

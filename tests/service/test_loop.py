@@ -4,6 +4,9 @@ import pytest
 
 from tests.support.imagery import TILE, add_pair, true_answer
 from tests.support.waiting import eventually
+from tilewise.operations import pruning
+from tilewise.service import Service
+from tilewise.settings import Settings
 
 
 def label_round(project):
@@ -237,3 +240,24 @@ def test_an_unknown_network_fails_the_job_with_its_cause_and_the_loop_resumes(re
     project.call("PATCH", "", {"network": "default"})
     project.settled()
     assert len(project.lease(32)) == 4
+
+
+def test_old_checkpoints_are_pruned_and_their_rows_stay(deployment, ready_project):
+    project = ready_project(batch=8)
+    tiles = project.every("/tiles")
+    for start in (0, 8, 16):
+        for tile in tiles[start : start + 8]:
+            project.label(tile, true_answer(tile))
+        project.settled()
+    first, second, _ = project.every("/models")
+    project.call("PUT", "/rollback", {"model_id": first["id"]})
+    project.settled()
+    service = Service(Settings(**deployment.settings, kept_models=1))
+    pruning.prune_project(service, project.id)
+    service.database.close()
+
+    assert [model["pruned"] for model in project.every("/models")] == [False, True, False]
+    assert len(list(service.files.root.glob(f"projects/{project.id}/models/*/weights*"))) == 2
+    assert len(list(service.files.root.glob(f"projects/{project.id}/scans/*"))) == 1
+    assert "pruned" in project.refusal(409, "PUT", "/rollback", {"model_id": second["id"]})
+    assert "pruned" in project.refusal(409, "GET", f"/models/{second['id']}/file")

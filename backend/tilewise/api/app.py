@@ -25,6 +25,7 @@ from tilewise.api import (
     projects,
     prompts,
     rounds,
+    runs,
     scenes,
     tiles,
     uploads,
@@ -52,6 +53,7 @@ _RESOURCES = (
     prompts,
     browsing,
     rounds,
+    runs,
     models,
     jobs,
 )

@@ -5,7 +5,8 @@ from tilewise.imagery import scenes
 from tilewise.loop import status
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import BudgetOut, StatusOut
-from tilewise.projects import lifecycle, members, removal, schedules
+from tilewise.operations import removal
+from tilewise.projects import lifecycle, members, schedules
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ProjectOut, ScheduleIn, ScheduleOut
 
 router = APIRouter(prefix="/projects", tags=["projects"])

@@ -42,7 +42,7 @@ class Order(Generic[Made]):
     def place(self, db: Session, files: FileStore) -> Made:
         """The caller holds the project's lock."""
         job = self._latest_job(db)
-        if not files.path(self.key).exists() and not (job and job.state in ACTIVE):
+        if not files.exists(self.key) and not (job and job.state in ACTIVE):
             arguments = {"key": self.key, "model_id": self.model.id, "scene_id": self.scene_id}
             enqueue(
                 db,

@@ -14,8 +14,11 @@ from tilewise.client.labels import Labels
 from tilewise.client.models import Models
 from tilewise.client.scenes import Scenes
 from tilewise.imagery.schemas import UploadOut
-from tilewise.loop.schemas import BudgetOut, StatusOut
+from tilewise.loop.schemas import BudgetOut, RunOut, StatusOut
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectOut, ScheduleIn, ScheduleOut
+
+_LONG_POLL_SECONDS = 20
+"""Within any proxy's patience."""
 
 
 class ProjectClient:
@@ -54,6 +57,13 @@ class ProjectClient:
         while (status := self.status()).working:
             time.sleep(POLL_SECONDS)
         return status
+
+    def run(self) -> RunOut:
+        """Do what a schedule does, and wait for all of it."""
+        run = self._api.ask(RunOut, "POST", "/runs")
+        while run.outcome == "running":
+            run = self._api.ask(RunOut, "GET", "/runs", since=run.since.isoformat(), wait=_LONG_POLL_SECONDS)
+        return run
 
     def set_budget(self, budget: BudgetIn) -> BudgetOut:
         return self._api.ask(BudgetOut, "PUT", "/budget", budget)

@@ -24,6 +24,7 @@ _SCORES = ("f1", "f1_low", "f1_high", "precision", "recall", "evaluation_labels"
 
 
 def export(db: Session, files: FileStore, *, project: Project, model: Model) -> bytes:
+    model.require_weights()
     weights = files.path(model.weights_key).read_bytes()
     description = Description(
         format_version=1,

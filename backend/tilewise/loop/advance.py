@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from tilewise.database import now
 from tilewise.jobs.queueing import active_job, enqueue
 from tilewise.jobs.tables import Job
-from tilewise.loop import policy
+from tilewise.loop import policy, runs
 from tilewise.loop.situation import observe
 from tilewise.projects import schedules
 from tilewise.projects.tables import Project
@@ -45,7 +45,8 @@ def changing(service: Service, project_id: int) -> Iterator[tuple[Session, Proje
 def advance(db: Session, project: Project) -> Standing:
     """Make every transition that is due; again, it changes nothing. The caller holds the project's lock."""
     db.execute(delete(Lease).where(Lease.project_id == project.id, Lease.expires_at < now()))
-    schedules.fire_if_due(project)
+    if schedules.take_due_slot(project):
+        runs.start(db, project=project, trigger="schedule")
     open_round = rounds.current_round(db, project_id=project.id)
     situation = observe(db, project=project, open_round=open_round)
 

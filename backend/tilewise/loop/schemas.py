@@ -1,9 +1,11 @@
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
 from tilewise.fields import Input, Output
 from tilewise.imagery.schemas import SceneView, TileOut
+from tilewise.jobs.schemas import JobOut
 from tilewise.labelling.schemas import CurrentLabel, LabelOut, ObjectOut, ProposalCounts, ProposalOut
 from tilewise.loop.policy import State
 from tilewise.models.schemas import ModelOut
@@ -100,3 +102,13 @@ class StatusOut(Waiting):
     scenes: SceneCounts
     tiles: TileCounts
     proposals: ProposalCounts
+
+
+RunOutcome = Literal["running", "done", "skipped", "failed"]
+
+
+class RunOut(Output):
+    since: datetime
+    outcome: RunOutcome = Field(description="`skipped` if there was no new label and no new scene.")
+    jobs: list[JobOut]
+    status: StatusOut

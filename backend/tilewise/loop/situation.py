@@ -37,7 +37,7 @@ def _facts() -> Select[Any]:
         ),
         "unleased_in_queue": unleased_entries(project_id).exists(),
         "unleased_in_sample": unleased_sample(project_id).exists(),
-        "ingesting": active("ingest"),
+        "ingesting": active("collect", "ingest"),
         "importing": active("import", "suggest"),
         "sampling": active("sample"),
         "training": active("train"),

@@ -32,6 +32,7 @@ def register(db: Session, *, project: Project, model: Model) -> None:
 
 def roll_back(db: Session, *, project: Project, model: Model) -> None:
     """The model stays live, whatever is trained, until it is released."""
+    model.require_weights()
     project.held_at_model = (latest_model(db, project_id=project.id) or model).number
     _make_live(db, project, model)
     request_training(project, trigger="rollback")  # which scores it on today's evaluation labels

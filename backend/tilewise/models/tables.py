@@ -5,6 +5,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tilewise.database import now
+from tilewise.errors import ConflictError
 from tilewise.projects.tables import ProjectRow
 
 
@@ -57,3 +58,9 @@ class Model(ProjectRow):
     @property
     def weights_key(self) -> str:
         return f"{self.folder_key}/weights.safetensors"
+
+    def require_weights(self) -> None:
+        if self.pruned:
+            raise ConflictError(
+                f"The weights of model {self.number} have been pruned. Use a later model, or import a copy."
+            )

@@ -24,35 +24,34 @@ _MODEL_WORK = [kind for kind, queue in QUEUE_OF.items() if queue == "model"]
 def prune_regularly(service: Service, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
-            prune(service)
+            with service.database.reading() as db:
+                project_ids = db.scalars(select(Project.id)).all()
+            for project_id in project_ids:
+                prune_project(service, project_id)
         except Exception:
             log.exception("Pruning failed, and will be tried again.")
         stop.wait(PRUNE_SECONDS)
 
 
-def prune(service: Service) -> None:
-    with service.database.reading() as db:
-        project_ids = db.scalars(select(Project.id)).all()
-    for project_id in project_ids:
-        with locked(service, project_id) as (db, project):
-            busy = exists().where(
-                Job.project_id == project_id, Job.state.in_(ACTIVE), Job.kind.in_(_MODEL_WORK)
-            )
-            if db.scalar(select(busy)):
-                continue
-            whole = select(Model).filter_by(project_id=project_id, pruned=False).order_by(Model.number)
-            models = db.scalars(whole).all()
-            for model in unused(models, latest=service.settings.kept_models, held_at=project.held_at_model):
-                model.pruned = True
-        _delete_folders(service.files, project_id, models)
+def prune_project(service: Service, project_id: int) -> None:
+    """Not while a job may be reading a model."""
+    busy = exists().where(Job.project_id == project_id, Job.state.in_(ACTIVE), Job.kind.in_(_MODEL_WORK))
+    with locked(service, project_id) as (db, project):
+        if db.scalar(select(busy)):
+            return
+        whole = select(Model).filter_by(project_id=project_id, pruned=False).order_by(Model.number)
+        models = db.scalars(whole).all()
+        for model in unused(models, latest=service.settings.kept_models, held_at=project.held_at_model):
+            model.pruned = True
+    _delete_folders(service.files, project_id, models)
 
 
 def unused(models: Sequence[Model], *, latest: int, held_at: int | None) -> set[Model]:
-    """Takes them oldest first. The latest stay, with the live one, the best, and one about to go live."""
+    """Takes them oldest first. The latest stay, and any that is live, best, imported or about to go live."""
     scored = [model for model in models if model.f1 is not None]
     kept = [
         *models[-latest:],
-        *(model for model in models if model.live),
+        *(model for model in models if model.live or model.imported_from),
         *sorted(scored, key=lambda model: model.f1 or 0)[-1:],
         *[model for model in models if model.promoted and held_at is not None][-1:],
     ]

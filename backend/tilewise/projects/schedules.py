@@ -7,7 +7,6 @@ from cronsim import CronSim, CronSimError
 
 from tilewise.database import now
 from tilewise.errors import InvalidInputError
-from tilewise.projects.lifecycle import request_training
 from tilewise.projects.schemas import ScheduleIn
 from tilewise.projects.tables import Project
 
@@ -32,11 +31,12 @@ def clear_schedule(project: Project) -> None:
     project.cron = project.timezone = project.next_run_at = None
 
 
-def fire_if_due(project: Project) -> None:
+def take_due_slot(project: Project) -> bool:
     """Under the project's lock, so a slot fires once however many schedulers run, and once after downtime."""
-    if project.cron and project.timezone and project.next_run_at and project.next_run_at <= now():
-        request_training(project, trigger="schedule")
-        project.next_run_at = next_run(project.cron, project.timezone, after=now())
+    if not (project.cron and project.timezone and project.next_run_at and project.next_run_at <= now()):
+        return False
+    project.next_run_at = next_run(project.cron, project.timezone, after=now())
+    return True
 
 
 def next_run(cron: str, timezone: str, *, after: datetime) -> datetime | None:

@@ -25,7 +25,7 @@ def list_jobs(
     """List the newest jobs."""
     states = TypeAdapter(list[JobState]).validate_python(state or [])
     jobs = islice(credentials.project(project).jobs.all(states=states), limit)
-    rows = jobs if as_json else (dict(job, outcome=_outcome(job)) for job in jobs)
+    rows = jobs if as_json else (dict(job, outcome=outcome_of(job)) for job in jobs)
     print_rows(rows, "id kind subject state outcome", as_json=as_json)
 
 
@@ -41,6 +41,6 @@ def cancel(project: ProjectName, job_id: int) -> None:
     credentials.project(project).jobs.cancel(job_id)
 
 
-def _outcome(job: JobOut) -> str | None:
+def outcome_of(job: JobOut) -> str | None:
     running = f"{job.stage} {job.progress:.0%}" if job.stage else None
     return job.error or (job.result["summary"] if job.result else running)

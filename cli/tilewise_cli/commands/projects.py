@@ -8,6 +8,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.loop.schemas import StatusOut
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ScheduleIn
 from tilewise_cli import credentials
+from tilewise_cli.commands.jobs import outcome_of
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.options import given
 from tilewise_cli.output import AsJson, print_facts, print_json, print_rows
@@ -129,6 +130,19 @@ def schedule(
         client.set_schedule(ScheduleIn(cron=cron, timezone=timezone))
     present = client.settings().schedule
     print_facts(dict(present) if present else {"schedule": "none"})
+
+
+@app.command()
+def run(project: ProjectName, as_json: AsJson = False) -> None:
+    """For an outside scheduler: do what a schedule does, and wait. Exits 1 if any of it failed."""
+    done = credentials.project(project).run()
+    if as_json:
+        print_json(done)
+    else:
+        for job in done.jobs:
+            echo(f"{job.kind} ({job.subject}): {outcome_of(job)}")
+        echo(f"Run {done.outcome}. {done.status.message}")
+    raise Exit(done.outcome == "failed")
 
 
 def print_status(status: StatusOut) -> None:

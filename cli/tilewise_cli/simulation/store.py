@@ -9,12 +9,13 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from tilewise.files import FileStore
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.ingest import ingest_scene
 from tilewise.raster.reader import SceneReader
 from tilewise.raster.source import Source
 from tilewise_worker.learning.interface import Scene
-from tilewise_worker.tasks.array_cache import FolderCache
+from tilewise_worker.tasks.array_cache import StoredArrays
 
 
 class SceneStore:
@@ -42,7 +43,9 @@ class SceneStore:
         reader = SceneReader(rasters, described)
         self._readers.enter_context(reader)
         with np.load(tiles) as grid:
-            scene = Scene(int(digest[:15], 16), reader, grid["windows"], FolderCache(folder / "arrays"))
+            scene = Scene(
+                int(digest[:15], 16), reader, grid["windows"], StoredArrays(FileStore(folder), "arrays")
+            )
             return scene, described, grid["coverage"]
 
 

@@ -996,6 +996,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{project_id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run
+         * @description Go on waiting for a run, by the `since` that starting it gave.
+         */
+        get: operations["get_run"];
+        put?: never;
+        /**
+         * Start Run
+         * @description Do what a schedule does: take new scenes, retrain, rescan, and open a round if budget is left.
+         */
+        post: operations["start_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{project_id}/models": {
         parameters: {
             query?: never;
@@ -2737,6 +2761,23 @@ export interface components {
              * @description The training that took its labels in.
              */
             training_job_id: number | null;
+        };
+        /** RunOut */
+        RunOut: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Outcome
+             * @description `skipped` if there was no new label and no new scene.
+             * @enum {string}
+             */
+            outcome: "running" | "done" | "skipped" | "failed";
+            /** Jobs */
+            jobs: components["schemas"]["JobOut"][];
+            status: components["schemas"]["StatusOut"];
         };
         /** SampleIn */
         SampleIn: {
@@ -5452,6 +5493,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RoundOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_run: {
+        parameters: {
+            query: {
+                since: string;
+                /** @description Answer when it has finished, or after this many seconds. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    start_run: {
+        parameters: {
+            query?: {
+                /** @description Answer when it has finished, or after this many seconds. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"];
                 };
             };
             /** @description Refused, with the cause. */

@@ -21,7 +21,9 @@ def adopt(run: Run) -> None:
         (source,) = uploads.as_sources(files, sent)
         found = transfer.read_for(project, source)
         described = found.description
-        same = select(Model.number).filter_by(project_id=project.id, labels_hash=described.weights_sha256)
+        same = select(Model.number).filter_by(
+            project_id=project.id, labels_hash=described.weights_sha256, pruned=False
+        )
         if number := db.scalar(same):
             raise ConflictError(f"{source.name} is already model {number}. Roll back to it to make it live.")
         live = registry.live_model(db, project_id=project.id)

@@ -1,7 +1,6 @@
-"""Arrays that are computed once and then read from a folder."""
+"""Arrays that are computed once and then read from a file store."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,15 @@ from numpy.typing import NDArray
 from tilewise.files import FileStore
 
 
-class FolderCache:
-    def __init__(self, folder: Path) -> None:
-        self._files = FileStore(folder)
+class StoredArrays:
+    def __init__(self, files: FileStore, folder_key: str) -> None:
+        self._files = files
+        self._folder_key = folder_key
 
     def get(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        key = f"{name}.npy"
-        if self._files.path(key).exists():
-            return np.asarray(np.load(self._files.path(key)))
+        key = f"{self._folder_key}/{name}.npy"
+        if (path := self._files.path(key)).exists():
+            return np.asarray(np.load(path))
         array = compute()
         with self._files.writing(key) as partial:
             np.save(partial, array)

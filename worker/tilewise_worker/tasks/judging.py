@@ -16,7 +16,7 @@ from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
 from tilewise_worker.learning.metrics import clearly_worse, f1_interval, score
 from tilewise_worker.learning.verdicts import HIT, MISS
-from tilewise_worker.tasks.array_cache import FolderCache
+from tilewise_worker.tasks.array_cache import StoredArrays
 from tilewise_worker.tasks.labelled import LabelSet, load_labels
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
 from tilewise_worker.tasks.run import Run
@@ -75,7 +75,7 @@ def evaluate(run: Run, project: Project, model: Model, held_out: LabelSet) -> Co
         learner, checkpoint = learner_for(run.service, project, model), checkpoint_of(run.service, model)
         return learner.evaluate(checkpoint, held_out.scenes, progress=run.stage("evaluating"))
 
-    return FolderCache(run.service.files.path(model.folder_key)).get(f"counts-{held_out.fingerprint}", count)
+    return StoredArrays(run.service.files, model.folder_key).get(f"counts-{held_out.fingerprint}", count)
 
 
 def _weighted(counts: Counts, held_out: LabelSet) -> Counts:

@@ -19,4 +19,5 @@ def learner_for(service: Service, project: Project, model: Model | None = None) 
 
 
 def checkpoint_of(service: Service, model: Model) -> Checkpoint:
+    model.require_weights()
     return Checkpoint(service.files.path(model.weights_key).read_bytes(), model.description)

@@ -44,7 +44,7 @@ def predict(run: Run) -> None:
             yield task_for(subject, view, stem=stem, predictor=predictor, classes=classes, progress=progress)
 
     # Not among the partial files, which are swept away once they are a day old.
-    scratch_root = files.path(results.FOLDER)
+    scratch_root = files.root / results.FOLDER
     scratch_root.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch_root) as scratch:
         outcome = bundle.write(

@@ -10,7 +10,7 @@ from tilewise.imagery.tables import Scene
 from tilewise.models.tables import Model
 from tilewise_worker.learning.interface import Verdict
 from tilewise_worker.learning.metrics import precision_recall
-from tilewise_worker.tasks.labelled import load_labels
+from tilewise_worker.tasks.judging import evaluation_labels
 from tilewise_worker.tasks.learners import checkpoint_of, learner_for
 from tilewise_worker.tasks.masks import outline_of
 from tilewise_worker.tasks.run import Run
@@ -30,7 +30,7 @@ class _Case(NamedTuple):
 def report(run: Run) -> None:
     with run.reading() as (db, project):
         model = db.get_one(Model, run.attempt.arguments["model_id"])
-        held_out = load_labels(db, run.service.files, project=project, role="evaluation")
+        held_out = evaluation_labels(db, run.service.files, project=project)
         scenes = [db.get_one(Scene, scene_id) for scene_id in held_out.scene_ids]
 
     judged = learner_for(run.service, project, model).judge(

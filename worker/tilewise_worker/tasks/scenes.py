@@ -8,7 +8,7 @@ from tilewise.imagery.scenes import raster_paths
 from tilewise.imagery.tables import Scene
 from tilewise.raster.reader import SceneReader
 from tilewise_worker.learning import interface
-from tilewise_worker.tasks.array_cache import FolderCache
+from tilewise_worker.tasks.array_cache import StoredArrays
 
 
 def for_learning(files: FileStore, scene: Scene, windows: NDArray[np.int64]) -> interface.Scene:
@@ -16,5 +16,5 @@ def for_learning(files: FileStore, scene: Scene, windows: NDArray[np.int64]) -> 
         seed=int(scene.content_hash[:8], 16),
         imagery=SceneReader(raster_paths(files, scene), scene.raster),
         windows=windows,
-        cache=FolderCache(files.path(f"{scene.folder_key}/cache")),
+        cache=StoredArrays(files, f"{scene.folder_key}/cache"),
     )

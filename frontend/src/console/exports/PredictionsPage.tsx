@@ -51,10 +51,9 @@ export function PredictionsPage({ project, status }: Standing) {
 }
 
 function PredictDialog({ project, live }: { project: Project; live: number }) {
-  const models = (useModels(project, 1000).items ?? []).map((model) => [
-    model.id,
-    `Model ${model.number}${model.live ? " (live)" : ""}, F1 ${score(model.f1)}`,
-  ]);
+  const models = (useModels(project, 1000).items ?? [])
+    .filter(({ pruned }) => !pruned)
+    .map((model) => [model.id, `Model ${model.number}${model.live ? " (live)" : ""}, F1 ${score(model.f1)}`]);
   return (
     <FormDialog
       opener="Predict"

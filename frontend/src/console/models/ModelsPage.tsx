@@ -29,8 +29,9 @@ export function ModelsPage({ project, status }: Standing) {
       <TrainButton project={project} />
     </>
   );
-  function state({ live, promoted, number }: Model) {
+  function state({ live, pruned, promoted, number }: Model) {
     if (live) return <Badge miw="max-content">{status.model_held ? "Live, held" : "Live"}</Badge>;
+    if (pruned) return "Pruned";
     if (!promoted) return "Clearly worse";
     return number < (status.model?.number ?? 0) ? "Replaced" : "Set aside";
   }
@@ -60,27 +61,28 @@ export function ModelsPage({ project, status }: Standing) {
               }}
               actions={
                 reviewer &&
-                ((model) => (
-                  <>
-                    {admin && !model.live && <RollbackDialog project={project} model={model} />}
-                    <Button
-                      {...IN_ROW}
-                      component="a"
-                      href={`/api/v1/projects/${project.id}/models/${model.id}/file`}
-                      download
-                    >
-                      Export
-                    </Button>
-                    <Button
-                      {...IN_ROW}
-                      variant={model.id === shown?.id ? "light" : "subtle"}
-                      aria-pressed={model.id === shown?.id}
-                      onClick={() => setChosen(model)}
-                    >
-                      Show
-                    </Button>
-                  </>
-                ))
+                ((model) =>
+                  !model.pruned && (
+                    <>
+                      {admin && !model.live && <RollbackDialog project={project} model={model} />}
+                      <Button
+                        {...IN_ROW}
+                        component="a"
+                        href={`/api/v1/projects/${project.id}/models/${model.id}/file`}
+                        download
+                      >
+                        Export
+                      </Button>
+                      <Button
+                        {...IN_ROW}
+                        variant={model.id === shown?.id ? "light" : "subtle"}
+                        aria-pressed={model.id === shown?.id}
+                        onClick={() => setChosen(model)}
+                      >
+                        Show
+                      </Button>
+                    </>
+                  ))
               }
             />
           )}
