@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from pycocotools.coco import COCO
 from pystac.extensions.label import LabelExtension
+from pystac.validation import validate_dict
 from rasterio.features import rasterize
 from sqlalchemy import update
 
@@ -163,6 +164,8 @@ def test_pystac_walks_from_each_label_to_its_imagery(here, project):
     assert (labels.label_classes[0].classes, labels.label_properties) == (["aircraft", "ship"], ["class"])
     assert source.datetime == datetime(2024, 5, 1, 10, tzinfo=UTC)
     np.testing.assert_array_equal(band(source.assets["image"].get_absolute_href()), PIXELS[0, :64, :64])
+    for stac in (collection, source, items[3]):  # against the core schemas, which pystac carries
+        validate_dict(stac.to_dict(transform_hrefs=False), extensions=[])
     assert items[3].geometry is None
     assert "no georeferencing" in items[3].properties["description"]
 

@@ -6,7 +6,8 @@ from affine import Affine
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from rasterio.features import rasterize
-from shapely.geometry import shape
+from shapely.affinity import rotate
+from shapely.geometry import box, shape
 
 from tests.support.api import drawing
 from tests.support.imagery import TILE, add_pair, raster
@@ -82,16 +83,18 @@ def pixels_of(project, scene):
     return rasterize(outlines, (SIDE, SIDE), dtype="uint8")
 
 
-@settings(max_examples=4, phases=[Phase.explicit, Phase.generate])
-@given(patch=patches())
-@example(patch=island_in_a_hole())
-def test_every_format_brings_back_the_same_pixels(here, new_project, patch):
+@settings(max_examples=3, phases=[Phase.explicit, Phase.generate])
+@given(patch=patches(), turn=st.floats(0, 360))
+@example(patch=island_in_a_hole(), turn=17)
+def test_every_format_brings_back_the_same_pixels(here, new_project, patch, turn):
     source, expected = new_project(), np.pad(patch, (CORNER, SIDE - CORNER - PATCH))
-    outlines = {name: trace(CORNER, CORNER, patch == n) for n, name in enumerate(CLASSES, start=1)}
+    slanted = rotate(box(50.3, 20.1, 75.7, 27.2), turn)  # as drawn by hand, across an edge
+    rasterize([slanted], out=expected)
+    outlines = [(name, trace(CORNER, CORNER, patch == n)) for n, name in enumerate(CLASSES, start=1)]
     for tile in source.every("/tiles"):
         edits = [
             drawing(0, 0, 1, 1, class_name=name, outline=outline_coordinates(outline))
-            for name, outline in outlines.items()
+            for name, outline in [*outlines, ("aircraft", slanted)]
             if outline and tile["x"] == tile["y"] == 0
         ]
         source.label(tile, "outlined", edits=edits)

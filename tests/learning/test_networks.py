@@ -153,5 +153,5 @@ def test_a_wide_network_gets_a_small_embedding_and_may_not_change_under_its_mode
     )
     assert first_scan("team", checkpoint).embedding.shape == (6, 128)
     offer(own(nn.Conv2d(3, 8, 4, stride=4), nn.Conv2d(8, 1, 1)))
-    with pytest.raises(LearningError, match="layers of own-team have changed"):
+    with pytest.raises(LearningError, match="layers of own-team, which may have changed"):
         first_scan("team", checkpoint)
