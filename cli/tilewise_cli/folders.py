@@ -1,18 +1,14 @@
 """Finding the images in a user's folders."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange.names import IMAGE_SUFFIXES, stem_of
+from tilewise.exchange.names import stem_of
+from tilewise.raster.naming import IMAGE_SUFFIXES
 
 Found = TypeVar("Found")
-
-
-def files_of(paths: Sequence[Path]) -> list[Path]:
-    """Files as they are given, and the images directly in any folders."""
-    return [file for path in paths for file in (_images(path) if path.is_dir() else [path])]
 
 
 def images_in(folder: Path) -> dict[str, Path]:

@@ -123,6 +123,19 @@ def test_a_neighbour_that_a_feature_only_overhangs_is_not_certified(tmp_path):
     }
 
 
+def test_a_named_scene_is_empty_only_if_the_features_are_plainly_elsewhere(tmp_path):
+    on = FIELD | {"next": scene(east=128), "unplaced": scene()}
+
+    def certified(left, name="x.geojson", **properties):
+        path = saved(tmp_path, name, collection((on_ground(left, 5, left + 4, 9), properties), **UTM))
+        return {name: len(one.complete) for name, one in read(path, on=on, scenes=list(on))[0].items()}
+
+    assert certified(5) == {"field.tif": 4, "next": 4}
+    assert certified(9000) == {}
+    assert certified(5, "next.geojson", scene="field") == {"field.tif": 4}
+    assert certified(5, "field__0_0_64_64.geojson") == {"field.tif": 1}
+
+
 def test_a_layer_of_tiles_limits_what_is_certified(tmp_path):
     tiles = collection(
         (on_ground(0, 0, 64, 64), {"answer": "outlined", "classes": '["aircraft"]'}),

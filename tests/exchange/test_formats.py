@@ -155,7 +155,7 @@ def test_a_choice_answers_one_tile_and_never_says_that_a_whole_scene_changed(tmp
     [
         "scene,x,y,width,height,answer\nfield.tif,0,0,64,64,changed\nfield.tif,64,0,64,64,unchanged\n",
         "\ufeffsep=;\r\nSurvey, May\r\n;;\r\n Image ;X;Y;Changed\r\n"
-        "FIELD;0,0;0;Yes\r\n;;\r\nfield.tif;64,0;0;no",
+        "FIELD;0,0;0;Yes\r\n;;\r\nfield.tif;6,4E+01;0;no",
         "label\ttile\nTRUE\tfield__0_0_64_64.png\nFALSE\tfield__64_0_64_64.png\n",
     ],
     ids=["clean", "spreadsheet", "tile names"],
@@ -166,11 +166,11 @@ def test_a_csv_gives_the_same_answers_however_it_is_saved(tmp_path, text):
 
 
 def test_a_csv_row_that_is_unclear_is_named_and_answers_nothing(tmp_path):
-    rows = ["0,0,yes", "0,0,no", "3,0,no", "64,0,perhaps", "a,0,no"]
+    rows = ["0,0,yes", "0,0,no", "3,0,no", "64,0,perhaps", "a,0,no", "64.000,0,no"]
     said, reading = read(
         saved(tmp_path, "a.csv", "scene,x,y,answer\n" + "".join(f"field,{row}\n" for row in rows)), **CHANGE
     )
-    assert (said["field.tif"].changed, said["field.tif"].complete, reading.left_out) == ([], [], 5)
+    assert (said["field.tif"].changed, said["field.tif"].complete, reading.left_out) == ([], [], 6)
 
 
 def test_a_csv_makes_background_only_of_tiles_that_hold_nothing(tmp_path):

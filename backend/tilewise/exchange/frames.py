@@ -84,8 +84,8 @@ class Target:
             frames.insert(0, Frame(original.width, original.height, scene, Affine(*original.to_scene)))
         elif original and (width, height) != (scene.width, scene.height):
             raise InvalidInputError(
-                "Its scene was warped to the working resolution, which pixel labels cannot follow. "
-                "Import georeferenced labels, or these in a project with no working resolution."
+                "Its scene was warped from its file, which labels in pixels cannot follow. "
+                "Import georeferenced labels, or draw them on the scene's own pixels."
             )
         for frame in frames:
             if (width or frame.width, height or frame.height) == (frame.width, frame.height):

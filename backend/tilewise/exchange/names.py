@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
 from tilewise.errors import InvalidInputError
-
-IMAGE_SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".ntf", ".nitf", ".webp"}
+from tilewise.raster.naming import IMAGE_SUFFIXES
 
 Window = tuple[int, int, int, int]
 """x, y, width and height."""

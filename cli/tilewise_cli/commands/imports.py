@@ -14,9 +14,9 @@ from tilewise.exchange.schemas import ImportIn, ImportReport
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_json, print_rows
+from tilewise_cli.shapefiles import with_parts
 
 ROWS_SHOWN = 20
-_BESIDE_A_SHAPEFILE = {".shx", ".dbf", ".prj", ".cpg"}
 
 app = Typer()
 
@@ -103,11 +103,8 @@ def _files(paths: Sequence[Path], scratch: Path) -> Iterator[Path]:
         if path.is_dir():
             (scratch / str(number)).mkdir()
             yield _packed(path, scratch / str(number) / f"{path.resolve().name}.zip")
-            continue
-        yield path
-        if path.suffix.lower() == ".shp":
-            beside = (other for other in path.parent.iterdir() if other.stem == path.stem)
-            yield from (other for other in beside if other.suffix.lower() in _BESIDE_A_SHAPEFILE)
+        else:
+            yield from with_parts(path)
 
 
 def _packed(folder: Path, archive: Path) -> Path:

@@ -107,10 +107,14 @@ def test_an_import_maps_categories_and_lists_its_problems_and_exports_again(visi
     follow(page, "Import")
 
     choose_files(page, tmp_path / "labels.json")
-    warning = page.get_by_text("No category is imported as a class")
+    warning = page.get_by_text("No category (airplane, bridge) is named as a class")
     expect(warning).to_be_visible()
     enter(page, {"airplane": "Import as aircraft"})
     expect(warning).to_be_hidden()
+    expect(page.get_by_role("button", name="Import the labels")).to_be_disabled()
+    page.get_by_label("Complete", exact=True).check()
+    expect(figure(card(page, "Dry run"), "Tiles labelled")).to_have_text("4")
+    assert project.every("/labels") == []
     press(page, "Import the labels")
     expect(card(page, "Result")).to_contain_text("lost.tif: No ingested scene has this name.")
     expect(card(page, "Result")).to_contain_text("bridge: 1 annotation")

@@ -66,6 +66,8 @@ def import_labels(run: Run) -> None:
         cause = next(iter(reading.problems), f"No {request.only or 'listed'} scene matches.")
         raise InvalidInputError(f"Nothing was imported. {cause}")
 
+    if request.complete is None:
+        reading.note("Whether the labels are complete is not stated yet, so they are counted as incomplete.")
     for cause, count in withheld.items():
         reading.note(f"Objects left out because they lie {cause}: {count:,}.")
     with run.storing() as (_, _, job):

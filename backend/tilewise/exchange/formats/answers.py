@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 import shapely
@@ -11,7 +12,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.exchange.frames import Target
 from tilewise.exchange.reading import Reading
 from tilewise.exchange.truth import Entry, Ground, Mark, Truth
-from tilewise.raster.source import Source
+from tilewise.raster.source import MAX_SIDE, Source
 from tilewise.spreadsheets import Row, read_rows
 
 _YES = {"changed", "change", "yes", "y", "true", "1", "1.0", "positive"}
@@ -27,7 +28,7 @@ _COLUMNS = {
     "objects": [],
     "classes": [],
 }
-_WHOLE_NUMBER = re.compile(r"(\d{1,7})(?:[.,]0{1,2})?|(\d{1,3})[ ,.'\u00a0\u202f](\d{3})")
+_THOUSANDS = re.compile(r"(?<=\d)[ '\u00a0\u202f](?=\d{3})|(?<=\d)[.,](?=\d{3}$)(?!000)")
 
 
 def parse_answer(value: object) -> bool | None:
@@ -112,7 +113,15 @@ def _ground(row: Row, target: Target) -> Polygon:
 
 
 def _number(row: Row, column: str) -> int:
-    """Pixels are whole, so 1.024 is a thousand and more."""
-    if found := _WHOLE_NUMBER.fullmatch(row.cells[column]):
-        return int(found[1] or found[2] + found[3])
-    raise InvalidInputError(f"Its {column}, {row.cells[column][:40]!r}, is not a whole number of pixels.")
+    """Pixels are whole, so 1.024 is a thousand and more; but 64.000 could be either."""
+    text = _THOUSANDS.sub("", row.cells[column]).replace(",", ".")
+    with suppress(ValueError):
+        if (
+            float(text).is_integer()
+            and 0 <= float(text) <= MAX_SIDE
+            and not re.fullmatch(r"[1-9]\d{0,2}\.000", text)
+        ):
+            return int(float(text))
+    raise InvalidInputError(
+        f"Its {column}, {row.cells[column][:40]!r}, is not plainly a count of pixels. Write only digits."
+    )

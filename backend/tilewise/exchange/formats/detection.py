@@ -15,12 +15,13 @@ from tilewise.exchange.formats.label_studio import label_studio_entries
 from tilewise.exchange.formats.masks import mask_entries
 from tilewise.exchange.formats.yolo import is_yolo, yolo_entries
 from tilewise.exchange.matching import Scenes
-from tilewise.exchange.names import IMAGE_SUFFIXES, is_hidden, is_imagery, suffix_of
+from tilewise.exchange.names import is_hidden, is_imagery, suffix_of
 from tilewise.exchange.ogr import SHAPEFILE_PARTS
 from tilewise.exchange.reading import NAMES_SHOWN, Reading
 from tilewise.exchange.schemas import ImportIn
 from tilewise.exchange.truth import Entry
 from tilewise.exchange.vectors import binary_layers, geojson_layers
+from tilewise.raster.naming import IMAGE_SUFFIXES
 from tilewise.raster.source import Source
 
 _BY_SUFFIX = {

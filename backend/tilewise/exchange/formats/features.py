@@ -80,22 +80,22 @@ def _by_scene(
     layer: Layer, wanted: list[int], scenes: Scenes, reading: Reading
 ) -> dict[str, tuple[list[int], bool]]:
     """The features on each scene, and whether the layer is about that scene or only brushes it."""
-    own = scenes.named(layer.name)
-    default = own[0] if own and not own[1] else None
+    default = layer.name if scenes.named(layer.name) else None
     if default is None and layer.space == "pixels" and len(scenes.chosen) == 1:
         (default,) = scenes.chosen
-    names = column(layer, "scene") or [None] * len(layer.properties)
-    by_name: dict[str | None, list[int]] = defaultdict(list, {default: []})
+    names = column(layer, "scene")
+    by_name: dict[str | None, list[int]] = defaultdict(list, {} if names else {default: []})
     for place in wanted:
-        by_name[default if names[place] is None else str(names[place])].append(place)
+        by_name[default if not names or names[place] is None else str(names[place])].append(place)
 
     found: dict[str, list[int]] = defaultdict(list)
-    homes, loose = set() if default else set(scenes.chosen), by_name.pop(None, [])
+    homes, loose = set[str](), by_name.pop(None, [])
     for name, places in by_name.items():
         scene = scenes.named(name or "")
         if scene and (layer.space == "pixels" or not places or scenes.is_georeferenced(scene[0])):
-            found[scene[0]] += places
-            homes.add(scene[0])
+            image = name if name and scene[1] else scene[0]  # a window keeps its own name
+            found[image] += places
+            homes.add(image)
         else:
             cause = "Its scene is not georeferenced. If the coordinates are pixels, state that as the CRS."
             _leave_out(layer, places, cause if scene else f"It is for {name}. {NO_SUCH_SCENE}", reading)
@@ -109,8 +109,8 @@ def _by_scene(
             homes |= {name} if _lies_on(layer.geometries[rows[reached]], scenes.ground(name)) else set()
         cause = "It lies on no scene. If none does, check the CRS, and that longitude comes first."
         _leave_out(layer, sorted(unplaced), cause, reading)
-    # Another scene that the user named is not empty just because the features name their own.
-    homes &= set(found) if not loose and wanted else homes
+        # Where the user named the scenes, those that no feature lies on are empty, unless the CRS is wrong.
+        homes |= set(filter(scenes.is_georeferenced, scenes.chosen)) if len(unplaced) < len(loose) else set()
     return {name: (found[name], name in homes) for name in sorted({*found, *homes})}
 
 
@@ -135,7 +135,8 @@ def _read(features: _Features, places: list[int], is_whole: bool, reading: Readi
     if layer.space == "lonlat":
         outlines = target.from_lonlat(geometries)
     else:
-        outlines = target.frame(width=scene.width, height=scene.height).place(geometries)
+        width, height = target.window[2:] if target.window else (scene.width, scene.height)
+        outlines = target.frame(width=width, height=height).place(geometries)
     truth = Truth(unknown=[target.ground] if features.spoilt else [])
     for place, outline, is_thin, is_off in zip(
         places, outlines, thin, shapely.is_empty(outlines), strict=True

@@ -16,11 +16,12 @@ from tilewise.exchange.formats.answers import add_answer, parse_answer
 from tilewise.exchange.formats.drawn import Drawn, truth_of
 from tilewise.exchange.frames import Frame, Target
 from tilewise.exchange.joining import join_touching
-from tilewise.exchange.names import IMAGE_SUFFIXES, suffix_of
+from tilewise.exchange.names import suffix_of
 from tilewise.exchange.reading import Reading
 from tilewise.exchange.repair import MAX_POINTS, TOO_MANY_POINTS, mended
 from tilewise.exchange.runs import brush_runs, outline_of_runs
 from tilewise.exchange.truth import Entry, Truth
+from tilewise.raster.naming import IMAGE_SUFFIXES
 
 _UNNAMED = "unnamed"
 _NOT_REGIONS = {"choices", "textarea", "rating", "number", "taxonomy", "datetime", "relation"}

@@ -6,8 +6,9 @@ import type { Project } from "@/api/types";
 export type ImportRequest = components["schemas"]["ImportIn"];
 
 const POLL_MS = 300;
+const QUICK_POLLS = 10;
 
-/** Checks each new request. A check that is overtaken is cancelled, so that the next does not wait for it. */
+/** Checks each new request. A long check that is overtaken is cancelled, so that the next need not wait. */
 export function useDryRun(project: Project, request: ImportRequest | undefined, scenes: number) {
   return useQuery({
     queryKey: ["dry run", project.id, scenes, request],
@@ -20,13 +21,11 @@ export function useDryRun(project: Project, request: ImportRequest | undefined, 
         api.POST("/api/v1/projects/{project_id}/imports", { ...inProject(project.id), body }),
       );
       const params = { path: { project_id: project.id, job_id: job.id } };
-      while (!job.finished_at) {
+      for (let polls = 0; !job.finished_at; polls++) {
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-        job = await bodyOf(
-          signal.aborted
-            ? api.POST("/api/v1/projects/{project_id}/jobs/{job_id}/cancel", { params })
-            : api.GET("/api/v1/projects/{project_id}/jobs/{job_id}", { params }),
-        );
+        job = await bodyOf(api.GET("/api/v1/projects/{project_id}/jobs/{job_id}", { params }));
+        if (signal.aborted && !job.finished_at && polls >= QUICK_POLLS)
+          return bodyOf(api.POST("/api/v1/projects/{project_id}/jobs/{job_id}/cancel", { params }));
       }
       return job;
     },
