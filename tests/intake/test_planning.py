@@ -9,7 +9,7 @@ from tilewise.errors import InvalidInputError
 from tilewise.intake.local import plan_paths
 from tilewise.intake.names import pair_name
 from tilewise.intake.planning import Intake
-from tilewise.intake.schemas import Corrections
+from tilewise.intake.schemas import Corrections, ImportOptions
 from tilewise.raster.source import Source
 
 
@@ -190,6 +190,14 @@ def test_what_only_looks_like_a_delivery_stays_apart(make, tmp_path):
     make("2019_pan.tif", bands=1, size=16, **utm()), make("2024_ms.tif", **utm(metres=1))
     assert len(plan_paths([tmp_path / "in"], kind="objects")[1].scenes) == 4
     assert len(plan_paths([make("preview.png")], kind="objects")[1].scenes) == 1
+
+
+def test_a_crs_is_given_only_to_the_rasters_that_lack_one(make, tmp_path):
+    make("own.tif", **utm()), make("photo.tif"), make("world.tif", transform=utm()["transform"])
+    intake, plan = plan_paths([tmp_path / "in"], kind="objects", options=ImportOptions(crs="EPSG:32632"))
+
+    assert [intake.request(scene, len).uploads[0].crs for scene in plan.scenes] == [None, None, "EPSG:32632"]
+    assert [scene.dates[0].raster.crs for scene in plan.scenes] == ["EPSG:32631", None, "EPSG:32632"]
 
 
 def test_a_vrt_stands_for_the_files_that_it_gathers(make, tmp_path):

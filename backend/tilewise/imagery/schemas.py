@@ -8,8 +8,7 @@ from tilewise.fields import MAX_ID, Id, Input, Name, Output
 from tilewise.imagery.terms import SceneRole, SceneState, TileRole, TileState
 from tilewise.projects.schemas import Resolution
 from tilewise.raster.description import Registration
-
-MAX_PARTS = 1000
+from tilewise.raster.naming import MAX_PARTS
 
 
 class UploadOut(Output):

@@ -29,14 +29,15 @@ class Memory(BaseModel):
 
 def start(db: Session, *, project: Project, request: FolderIn, settings: Settings) -> Job:
     """Asking again for a folder takes the new options, and tries what failed afresh."""
-    path = str(locate(request.path, settings))
+    located = locate(request.path, settings)
+    path = str(located)
     if request.options.crs:
         parse_crs(request.options.crs)
     arguments = request.model_dump(mode="json") | {"path": path}
     folder = db.scalar(select(ImportFolder).filter_by(project_id=project.id, path=path))
     if folder and not request.dry_run and folder.job.state in ACTIVE:
         raise ConflictError(f"Job {folder.job_id} is looking at that folder now. Wait for it, or cancel it.")
-    job = enqueue(db, project_id=project.id, kind="collect", subject=request.path, arguments=arguments)
+    job = enqueue(db, project_id=project.id, kind="collect", subject=located.name, arguments=arguments)
     if not request.dry_run:
         folder = folder or ImportFolder(project_id=project.id, path=path, watch=False)
         folder.job, folder.memory, folder.watch = job, {}, request.watch or folder.watch

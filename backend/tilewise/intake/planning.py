@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from tilewise.errors import InvalidInputError
 from tilewise.imagery.schemas import DateIn, SceneIn
@@ -53,12 +54,8 @@ class Intake:
         _name(scenes)
         for scene in scenes:
             try:
-                deliveries = self.deliveries(scene)
-                plan_scene(deliveries, resolution=resolution)
-                scene.dates = [
-                    date.model_copy(update={"raster": inspect_raster(own)}) if own.bands else date
-                    for date, own in zip(scene.dates, deliveries, strict=True)
-                ]
+                scene.dates = [self._as_asked(date, index) for index, date in enumerate(scene.dates)]
+                plan_scene(self.deliveries(scene), resolution=resolution)
             except InvalidInputError as error:
                 scene.refusal = str(error)
         used = {date.parts[0] for scene in scenes for date in scene.dates}
@@ -82,7 +79,7 @@ class Intake:
                     parts=[*map(upload_of, date.parts)],
                     pan=[*map(upload_of, date.pan)],
                     sidecars=[*map(upload_of, date.sidecars)],
-                    crs=self.options.crs,
+                    crs=date.crs,
                     bands=self.options.bands_of(index),
                 )
                 for index, date in enumerate(scene.dates)
@@ -98,6 +95,14 @@ class Intake:
             tuple(self.files[path] for path in paths) for paths in (files.parts, files.pan, files.sidecars)
         )
         return Delivery(parts, pan, sidecars, self.options.crs, tuple(bands) if bands else None)
+
+    def _as_asked(self, date: PlannedDate, index: int) -> PlannedDate:
+        """A CRS that a date has no use for must not make it another scene than it was without."""
+        delivery = self._delivery(Files(date.parts, date.pan, date.sidecars), self.options.bands_of(index))
+        raster, crs = inspect_raster(delivery), self.options.crs
+        with suppress(InvalidInputError):
+            crs = None if inspect_raster(replace(delivery, crs=None)) == raster else crs
+        return date.model_copy(update={"raster": raster, "crs": crs})
 
     def _listed(
         self, lists: Sequence[str], dates: Sequence[PlannedDate], left_out: list[LeftOut]

@@ -38,6 +38,7 @@ class PlannedDate(Output):
     pan: list[str]
     sidecars: list[str]
     raster: RasterSummary
+    crs: str | None = Field(default=None, description="The one that was given, if this date needs it.")
 
     @property
     def files(self) -> list[str]:

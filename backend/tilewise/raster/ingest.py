@@ -84,7 +84,8 @@ def _ingest(
             shift = residual_shift(destinations, dates, grid)
             # Plain pictures of one size were aligned and balanced by whoever made them.
             prepared = grid.footprint is None and all(header.roles.ready_to_show for header in headers)
-            if shift and (corrected := shift.passes(_GROSS_SHIFT if prepared else LEAST_SHIFT)):
+            corrected = shift is not None and shift.passes(_GROSS_SHIFT if prepared else LEAST_SHIFT)
+            if shift and corrected:
                 with _shifted(destinations, dates, shift, interpolates=headers[0].interpolates) as streams:
                     dates, tiles = store(
                         streams, destinations[:1], progress=lambda done: progress(share + (1 - share) * done)

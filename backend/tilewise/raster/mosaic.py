@@ -10,9 +10,9 @@ from affine import Affine
 from rasterio import windows
 from rasterio.windows import Window
 
-from tilewise.errors import InvalidInputError
+from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.raster.grid import Grid, offset_within
-from tilewise.raster.naming import part_position, whole_name
+from tilewise.raster.naming import MAX_PARTS, part_position, whole_name
 from tilewise.raster.source import Source, check_row, check_size
 from tilewise.raster.strips import STRIP_HEIGHT, Header, Raster, SourceRaster, Strip
 
@@ -26,6 +26,11 @@ class Mosaic(Raster):
     def __init__(
         self, parts: Sequence[Source], open_part: Callable[[Source], AbstractContextManager[SourceRaster]]
     ) -> None:
+        if len(parts) > MAX_PARTS:
+            raise TooLargeError(
+                f"{whole_name(parts[0].name)} has {len(parts):,} parts; the limit is {MAX_PARTS:,}. "
+                "Import a VRT of them."
+            )
         self._parts = sorted(parts, key=lambda part: part_position(part.file_name) or (0, 0))
         self._open_part = open_part
         headers = []

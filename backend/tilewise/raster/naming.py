@@ -6,6 +6,8 @@ from typing import Literal
 
 IMAGE_SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".ntf", ".nitf", ".webp"}
 
+MAX_PARTS = 1000
+
 SidecarKind = Literal["world", "prj", "aux", "rpc", "mask", "metadata"]
 
 _PART = re.compile(r"[-_. ]?(?<![a-z0-9])R(\d{1,3})[-_]?C(\d{1,3})(?![a-z0-9])", re.IGNORECASE)

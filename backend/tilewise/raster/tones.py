@@ -34,13 +34,16 @@ def match_tones(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> Tones | 
     alike = alike[:: len(alike) // _MOST_PATCHES + 1]
     earlier, later = earlier[alike], later[alike]
 
+    # Roofs and roads miss by more than grass does, and are all that shows how the bright tones map.
+    contrast = later.std(axis=2).mean(axis=1) + 1
+
     def misses(curves: _Values) -> _Values:
         shown = np.stack([np.interp(earlier[:, band], _LEVELS, curves[band]) for band in range(3)], axis=1)
         return np.asarray(np.abs(shown - later).mean(axis=(1, 2)))
 
     def refined(curves: _Values) -> _Values:
         for slack in (1, 1, 1, 2, 2):
-            missed = misses(curves)
+            missed = misses(curves) / contrast
             kept = missed <= slack * np.quantile(missed, _BEST_SHARE)
             curves = _matched(earlier[kept], later[kept])
         return curves

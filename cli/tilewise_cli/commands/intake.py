@@ -90,7 +90,7 @@ def import_imagery(
         print_json(found.plan) if as_json else _print_plan(found.plan)
         raise Exit(1 if found.plan.failures or not found.plan.scenes else 0)
     _finish(client, found, wait=wait, as_json=as_json)
-    raise Exit(1 if found.failures or not (found.plan.scenes or watch) else 0)
+    raise Exit(1 if found.failures or not (found.added or found.known or watch) else 0)
 
 
 def _numbers(text: str) -> list[int]:
@@ -123,7 +123,7 @@ def _finish(client: ProjectClient, found: Collected, *, wait: bool, as_json: boo
     if as_json:
         print_json(found)
         return
-    _print_left_out(found.plan)
+    _print_notes(found.plan)
     for job in ended:
         if job.result and job.result["flagged"]:
             echo(f"check {job.subject}: {job.result['summary']}")
@@ -140,7 +140,7 @@ def _print_plan(plan: PlanOut) -> None:
         ):
             for index, line in enumerate(_lines(date)):
                 echo(f"  {label if index == 0 else ' ' * len(label)}{line}")
-    _print_left_out(plan)
+    _print_notes(plan)
     for failure in plan.failures:
         echo(failure, err=True)
     sound = sum(scene.refusal is None for scene in plan.scenes)
@@ -160,9 +160,11 @@ def _lines(date: PlannedDate) -> list[str]:
     return [f"{date.path}  ({', '.join(facts)})", *others]
 
 
-def _print_left_out(plan: PlanOut) -> None:
+def _print_notes(plan: PlanOut) -> None:
     for date in plan.unpaired:
         echo(f"left out {date.path}: It has no other date. Pair it with --before and --after, or --pairs.")
+    for date in (date for scene in plan.scenes for date in scene.dates if date.raster.lacks_crs):
+        echo(f"check {date.path}: It has a transform but no CRS. Without --crs, it is not georeferenced.")
     for entry in plan.left_out:
         if not entry.failed:
             echo(f"left out {entry.path}: {entry.reason}")

@@ -66,7 +66,7 @@ def test_an_objects_project_is_made_of_the_good_files(
     assert [made[field] for field in ("name", "classes", "guide", "strategy", "tile_size", "resolution")] == [
         *("Harbours", ["ship", "crane"], "Hulls only.", "random", 128, 0.5)
     ]
-    assert status["tiles"] == {"pool": 8, "evaluation": 4, "excluded": 0, "sampled": 3}
+    assert status["tiles"] == {"pool": 8, "evaluation": 4, "excluded": 0, "outside": 0, "sampled": 3}
     assert [status["budget"][field] for field in ("total", "batch", "target_f1")] == [6, 2, 0.9]
     assert [(scene["name"], scene["site"]) for scene in project.every("/scenes", role="evaluation")] == [
         ("north", "Oslo")

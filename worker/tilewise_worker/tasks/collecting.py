@@ -13,7 +13,6 @@ from tilewise.intake.listing import Listing, list_folder
 from tilewise.intake.planning import Intake
 from tilewise.intake.schemas import Collected, FolderIn, PlannedScene, PlanOut
 from tilewise.jobs.attempts import succeed
-from tilewise_worker.learning.interface import Progress
 from tilewise_worker.tasks.run import Run
 
 STILL_SECONDS = 2
@@ -44,6 +43,7 @@ def collect(run: Run) -> None:
             still = memory.waiting if memory.listing else {first.digest(s.files) for s in found.plan.scenes}
             memory = _take(run, intake, listing, found, still=still, settled=memory.settled)
             memory.listing = digest
+            found.plan.scenes = []  # every list of jobs would carry them
 
     with run.storing() as (db, _, job):
         if folder := db.scalar(own):
@@ -72,8 +72,12 @@ def _take(
             memory.settled[key] = settled[key]
         elif key not in still:
             memory.waiting.add(key)
+            found.failures += (
+                [] if run.attempt.arguments["watch"] else [f"{scene.name} is still being copied."]
+            )
         else:
-            memory.settled[key] = scene.refusal or _add(run, intake, listing, scene, found, progress, done)
+            progress(done / len(plan.scenes))
+            memory.settled[key] = scene.refusal or _add(run, intake, listing, scene, found)
             found.failures += filter(None, [memory.settled[key]])
     memory.problems = [
         *(entry.reason for entry in plan.left_out if entry.failed),
@@ -81,28 +85,14 @@ def _take(
         *(f"{date.path} has no other date yet." for date in plan.unpaired),
     ]
     found.failures += [entry.reason for entry in plan.left_out if entry.failed]
-    found.failures += [
-        f"{scene.name} is still being copied."
-        for scene in plan.scenes
-        if listing.digest(scene.files) in memory.waiting
-    ]
     return memory
 
 
-def _add(
-    run: Run,
-    intake: Intake,
-    listing: Listing,
-    scene: PlannedScene,
-    found: Collected,
-    progress: Progress,
-    done: int,
-) -> str | None:
+def _add(run: Run, intake: Intake, listing: Listing, scene: PlannedScene, found: Collected) -> str | None:
     """Returns why it could not be added. Ingest reads a copy, which cannot change under it."""
     copies: dict[str, Upload] = {}
     try:
         for path in scene.files:
-            progress(done / len(found.plan.scenes))
             copies[path] = uploads.store(
                 run.service, project_id=run.attempt.project_id, name=path, chunks=listing.chunks(path)
             )

@@ -9,7 +9,7 @@ import { ChangeButton } from "@/shell/ChangeButton";
 import type { Fields } from "@/shell/Form";
 import { FormDialog, IN_ROW } from "@/shell/FormDialog";
 import { Rows } from "@/shell/Rows";
-import { counted, moment } from "@/shell/wording";
+import { moment } from "@/shell/wording";
 import { BAND_NUMBERS, bandsIn } from "./SceneDetails";
 
 type Folder = components["schemas"]["FolderOut"];
@@ -72,8 +72,8 @@ export function ImportFolders({ project }: { project: Project }) {
           items={data.folders}
           columns={{
             folder: (folder) => <FolderName folder={folder} />,
-            added: ({ added, waiting }) =>
-              counted(added, "scene") + (waiting > 0 ? `, ${waiting} still arriving` : ""),
+            scenes: ({ added, waiting }) =>
+              added.toLocaleString() + (waiting > 0 ? `, ${waiting} still arriving` : ""),
             "Last look": ({ looked_at, looking }) => (looked_at ? moment(looked_at) : looking && "Under way"),
           }}
           actions={({ id, watch }) => (

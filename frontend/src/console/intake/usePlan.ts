@@ -138,11 +138,11 @@ export function usePlan(
     error: query.error,
     idsOf,
     uploadsOf: ({ dates, bands }: PlannedScene): Schemas["DateIn"][] =>
-      dates.map(({ path, parts, pan, sidecars }) => ({
+      dates.map(({ path, parts, pan, sidecars, crs }) => ({
         parts: idsOf(parts),
         pan: idsOf(pan),
         sidecars: idsOf(sidecars),
-        crs: crs || null,
+        crs,
         bands: bands?.[path],
       })),
   };
