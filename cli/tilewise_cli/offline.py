@@ -13,6 +13,7 @@ from tilewise.areas.terms import AreaKind
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.area_files import areas_in
 from tilewise.exports.stems import scene_stems
+from tilewise.files import FileStore
 from tilewise.intake.local import one_date
 from tilewise.models import portable
 from tilewise.predictions import bundle
