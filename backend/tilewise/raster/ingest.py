@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from tilewise.raster.alignment import at_resolution, original_of, own_grid, strips_on
 from tilewise.raster.comparison import residual_shift, shown_alike
 from tilewise.raster.delivery import Date, open_date
-from tilewise.raster.description import LEAST_SHIFT, DateDescription, RasterSummary, SceneDescription
+from tilewise.raster.description import DateDescription, RasterSummary, SceneDescription
 from tilewise.raster.gdal import open_dataset
 from tilewise.raster.inspection import inspect_raster
 from tilewise.raster.registration import ShiftField
@@ -84,7 +84,7 @@ def _ingest(
             shift = residual_shift(destinations, dates, grid)
             # Plain pictures of one size were aligned and balanced by whoever made them.
             prepared = grid.footprint is None and all(header.roles.ready_to_show for header in headers)
-            corrected = shift is not None and shift.passes(_GROSS_SHIFT if prepared else LEAST_SHIFT)
+            corrected = shift is not None and shift.matters and (shift.median >= _GROSS_SHIFT or not prepared)
             if shift and corrected:
                 with _shifted(destinations, dates, shift, interpolates=headers[0].interpolates) as streams:
                     dates, tiles = store(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from tilewise.raster.description import Registration
+from tilewise.raster.description import LEAST_SHIFT, Registration
 
 Grey = NDArray[np.float32]
 ReadGrey = Callable[[int, int, int, int], Grey | None]
@@ -47,9 +47,14 @@ class ShiftField:
         """Of the shifts that are sure."""
         return np.asarray(np.hypot(*self.shifts[self.sure].T))
 
-    def passes(self, pixels: float) -> bool:
-        """Whether the dates are this far apart over more than a spot."""
-        return bool((self.sizes >= pixels).sum() > _LEAST_AGREEING)
+    @property
+    def median(self) -> float:
+        return float(np.median(self.sizes)) if self.sure.any() else 0
+
+    @property
+    def matters(self) -> bool:
+        """Whether the dates are apart over more than a spot."""
+        return bool((self.sizes >= LEAST_SHIFT).sum() > _LEAST_AGREEING)
 
     def at(self, columns: NDArray[np.int64], rows: NDArray[np.int64]) -> NDArray[np.float32]:
         """(2, rows, columns): bilinear between the cells' centres."""
@@ -58,11 +63,10 @@ class ShiftField:
 
     def report(self, *, corrected: bool) -> Registration:
         marks = np.where(self.sure, np.where(self.shifts.any(axis=2) & corrected, "+", "="), "?")
-        sizes = self.sizes if self.sure.any() else np.zeros(1)
         return Registration(
             corrected=corrected,
-            median=round(float(np.median(sizes)), 2),
-            largest=round(float(sizes.max()), 2),
+            median=round(self.median, 2),
+            largest=round(float(self.sizes.max(initial=0)), 2),
             cells=tuple("".join(row) for row in np.where(self.held, marks, " ")),
         )
 
