@@ -54,10 +54,13 @@ class Api:
     def set_up(self, secret, name="admin"):
         return self._with_token("/setup", {"token": secret, "name": name, "password": PASSWORD})
 
+    def sign_in(self, name, password):
+        return self._with_token("/session", {"name": name, "password": password})
+
     def new_user(self, name=None):
         credentials = {"name": name or f"analyst-{uuid4().hex[:8]}", "password": PASSWORD}
         self._like(Api, prefix="").post("/users", credentials)
-        return self.anonymous()._with_token("/session", credentials)
+        return self.anonymous().sign_in(**credentials)
 
     def new_project(self, kind="change", *, total=100, batch=4, **settings):
         body = {
