@@ -197,3 +197,19 @@ def test_no_path_or_link_in_a_file_is_followed(tmp_path):
 def test_coordinates_that_fit_no_crs_are_refused(tmp_path, members, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read(saved(tmp_path, "a.geojson", collection((box(1e3, 1e3, 2e3, 2e3), {}), **members)), on=FIELD)
+
+
+def test_a_feature_with_no_category_among_others_is_not_background(tmp_path):
+    listed = [(on_ground(5, 5, 9, 9), {"class": "aircraft"}), (on_ground(70, 5, 79, 9), {"class": None})]
+    path = saved(tmp_path, "a.geojson", collection(*listed, **UTM))
+    said, reading = read(path, on=FIELD)
+    assert (len(said["field.tif"].marks), said["field.tif"].complete, reading.left_out) == (1, [0, 2, 3], 1)
+    assert len(read(path, on=FIELD, categories={"(none)": "aircraft"})[0]["field.tif"].marks) == 2
+
+
+@pytest.mark.parametrize(("name", "renamed"), [("aircraft", {}), ("planes", {"planes": "aircraft"})])
+def test_a_study_area_beside_the_objects_is_not_one_of_them(tmp_path, name, renamed):
+    for layer, outline in {name: on_ground(5, 5, 9, 9), "study area": on_ground(0, 0, 128, 128)}.items():
+        options = {"layer": layer, "crs": "EPSG:32631", "geometry_type": "Polygon"}
+        pyogrio.raw.write(tmp_path / "a.gpkg", shapely.to_wkb([outline]), [], [], **options)
+    assert read(tmp_path / "a.gpkg", on=FIELD, categories=renamed)[0]["field.tif"].bounds == [(5, 5, 9, 9)]

@@ -7,16 +7,20 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 import pytest
 from affine import Affine
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from rasterio.features import rasterize
+from shapely import Polygon
 
 from tests.exchange.label_files import EAST, NORTH, read, saved, scene
 from tests.raster.samples import write
 from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.exchange import archives
 from tilewise.exchange.archives import unpacked
+from tilewise.exchange.repair import even_odd
+from tilewise.exports.yolo import one_ring
+from tilewise.raster.outlines import trace
 from tilewise.raster.source import Source
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=40)
@@ -77,6 +81,15 @@ def test_a_faulty_yolo_line_is_named_and_its_image_is_not_background(tmp_path, l
     assert cause in reading.problems[0].cause
 
 
+@settings(quick, max_examples=200)
+@given(arrays(bool, (8, 8), fill=st.nothing()).filter(np.any))
+@example(np.array([[(x, y) not in [(3, 1), (2, 4)] for x in range(6)] for y in range(6)]))
+def test_a_yolo_ring_with_bridges_gives_back_its_outline(pixels):
+    """The example's middle lies on the bridge between its holes."""
+    outline = trace(0, 0, pixels)
+    assert (even_odd(Polygon(one_ring(outline))) ^ outline).area < 1e-9
+
+
 def task(*results, image="/data/upload/1/0a1b2c3d-field.png", **annotation):
     return {"data": {"image": image}, "annotations": [{"result": list(results)} | annotation]}
 
@@ -90,9 +103,9 @@ def region(kind, size=(128, 128), **value):
     }
 
 
-def brush(pixels):
+def brush(pixels, opacity=255):
     bits = f"{pixels.size * 4:032b}{7:05b}" + "".join(f"{size - 1:04b}" for size in (3, 4, 8, 16))
-    for value, run in groupby((pixels.ravel() * 255).repeat(4).tolist()):
+    for value, run in groupby((pixels.ravel().astype(int) * opacity).repeat(4).tolist()):
         length = len(list(run))
         bits += (
             f"000{length - 1:03b}" + f"{value:08b}" * length
@@ -139,6 +152,19 @@ def test_a_label_studio_brush_comes_back_pixel_for_pixel(tmp_path_factory, pixel
 def test_any_label_studio_region_is_taken_or_told(tmp_path_factory, value):
     said, reading = read(saved(tmp_path_factory.getbasetemp(), "a.json", [task(region("labels", **value))]))
     assert bool(said["field.tif"].marks) != bool(reading.left_out)
+
+
+def test_a_label_studio_brush_that_a_script_made_of_ones_is_not_empty(tmp_path):
+    pixels = np.eye(5, 7)
+    path = saved(tmp_path, "a.json", [task(region("brushlabels", (7, 5), rle=brush(pixels, opacity=1)))])
+    assert read(path, on={"field": scene(size=(7, 5))})[0]["field"].bounds == [(0, 0, 5, 5)]
+
+
+def test_a_label_studio_region_with_no_label_is_not_background(tmp_path):
+    drawn = region("polygonlabels", points=[[5, 10], [10, 10], [10, 30]])
+    bare = {"type": "polygon", "value": {"points": [[60, 60], [70, 60], [70, 70]]}}
+    said, reading = read(saved(tmp_path, "a.json", [task(drawn, bare, image="/data/0a1b2c3d__field.png")]))
+    assert (len(said["field.tif"].marks), said["field.tif"].complete, reading.left_out) == (1, [], 1)
 
 
 def test_a_choice_answers_one_tile_and_never_says_that_a_whole_scene_changed(tmp_path):
@@ -189,14 +215,6 @@ def test_a_georeferenced_mask_on_another_grid_is_placed_and_speaks_only_for_its_
     said = read(path, on=on)[0]["field.tif"]
     assert (said.bounds, said.complete) == ([(10, 10, 50, 50)], [0, 2])
     assert read(path, on=on, **CHANGE)[0]["field.tif"].changed == [0]
-
-
-def test_a_masks_nodata_is_neither_an_object_nor_background(tmp_path):
-    values = np.zeros((1, 128, 128), np.uint8)
-    values[0, 64:] = values[0, 5, 70] = 255
-    said, reading = read(write(tmp_path, values, nodata=255).path.rename(tmp_path / "field.tif"))
-    assert (said["field.tif"].marks, said["field.tif"].complete) == ([], [0])
-    assert "nodata value, 255" in reading.notes[0]
 
 
 def test_an_archives_paths_are_only_names(tmp_path):

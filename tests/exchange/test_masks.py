@@ -37,13 +37,13 @@ def with_palette(indices, *colours):
 
 def read_change_mask(source, *, windows):
     with open_raster(source) as dataset:
-        return Mask(source, dataset).changed(windows)
+        return Mask(source, dataset, nodata=dataset.nodata).changed(windows)
 
 
 def objects(source, classes=1):
     """Each object's class index and its pixels as a set of (row, column)."""
     with open_raster(source) as dataset:
-        outlines = Mask(source, dataset).objects(classes=classes)
+        outlines = Mask(source, dataset, nodata=dataset.nodata).objects(classes=classes)
     found = []
     for index, outline in outlines:
         assert outline.is_valid

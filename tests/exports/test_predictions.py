@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import rasterio
 from affine import Affine
+from shapely import box
 
+from tests.exchange.label_files import collection, saved
 from tests.exports.models import disc_finder, discs, import_model
 from tests.exports.reading import band, features, sheet
 from tests.raster.samples import utm
@@ -111,6 +113,26 @@ def test_a_rotated_scene_across_the_antimeridian_is_counted_and_measured(here, p
     assert float(row["observed_area"]) == pytest.approx(128**2, rel=3e-3)
     parts = [len(one["geometry"].geoms) for one in features(folder / "predictions.gpkg", "predictions")]
     assert sorted(parts) == [1, 1, 1, 1, 2]
+
+
+def test_an_area_from_a_file_is_counted_on_both_sides_of_the_antimeridian(here, project, tmp_path):
+    placement = {"crs": "EPSG:32660", "transform": Affine(1, 0, 833_914, 0, -1, 128)}
+    project.add_scene(raster(tmp_path, pixels=discs(*ONE_IN_EACH_TILE), **placement))
+    path = saved(tmp_path, "strip.geojson", collection((box(833_914, 0, 834_042, 128), {})))
+    project.post("/areas/imports", {"uploads": [project.upload(path)], "crs": "EPSG:32660"})
+    assert figures(here.predict(project)[1], "count", "observed_share") == [("4", "1.0")]
+
+
+def test_predictions_import_as_objects_and_speak_only_for_the_ground_observed(here, project, tmp_path):
+    target, path = (
+        here.admin.new_project("objects", tile_size=64, total=0),
+        raster(tmp_path, "field.tif", pixels=discs(*ONE_IN_EACH_TILE), **utm(metres=1)),
+    )
+    scene, _ = (one.add_scene(path) for one in (project, target))
+    add_area(project, "west", scene, 0, 0, 80, 128)
+    job = here.done(target, target.import_labels(here.predict(project)[1] / "predictions.gpkg"))
+    assert job["result"]["objects"] == 2
+    assert [tile["state"] for tile in target.every("/tiles")] == ["labelled", "unlabelled"] * 2
 
 
 def test_change_merges_tiles_by_source_and_maps_them(here, tmp_path):

@@ -119,3 +119,35 @@ def test_answers_of_change_come_back_and_other_tiles_stay_unlabelled(here, tmp_p
 
     (scene,) = target.every("/scenes")
     assert target.get(f"/scenes/{scene['id']}/map")["tiles"]["answer"] == answers
+
+
+def ship_and_aircraft(project):
+    """In the first tile of the first scene; the second is empty, and no other is labelled."""
+    first, second, *_ = project.every("/tiles")
+    project.label(first, "outlined", edits=[drawing(5, 5, 9, 9), drawing(20, 20, 30, 30, class_name="ship")])
+    project.label(second, "outlined")
+    return project
+
+
+def said_of(project):
+    objects = project.get("/labels.geojson")["features"]
+    tiles = project.get("/labels.geojson", layer="tiles")["features"]
+    return sorted(one["properties"]["class"] for one in objects), [t["properties"]["classes"] for t in tiles]
+
+
+@pytest.mark.parametrize("form", EXPORTS)
+def test_an_export_of_one_class_says_nothing_of_the_others(here, new_project, form):
+    exports = [(name, more | {"classes": ["ship"]}) for name, more in EXPORTS[form]]
+    carry(here, ship_and_aircraft(new_project()), target := new_project(), exports)
+    assert said_of(target) == (["ship"], [["ship"]] * 2)
+
+
+def test_exported_objects_label_only_the_tiles_that_come_with_them_under_any_name(
+    here, new_project, tmp_path
+):
+    source, target = ship_and_aircraft(new_project()), new_project()
+    objects, tiles = (here.export(source, "geojson", layer=layer)[1] for layer in ("objects", "tiles"))
+    target.import_labels(objects)
+    assert said_of(target) == (CLASSES, [])
+    target.import_labels(objects, tiles.rename(tmp_path / "confirmed.geojson"))
+    assert said_of(target) == (CLASSES, [CLASSES] * 2)

@@ -23,7 +23,7 @@ class AreasFromFile(Input):
     )
     kind: Kind = "interest"
     name_field: Name | None = Field(default=None, description="By default `name`, or else the file's name.")
-    crs: Name | None = Field(default=None, description="For a file that states none, such as EPSG:32631.")
+    crs: Name | None = Field(default=None, description="In place of the file's, such as EPSG:32631.")
 
 
 class AreaOut(Output):

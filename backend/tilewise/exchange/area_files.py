@@ -6,12 +6,16 @@ from pathlib import PureWindowsPath
 
 import shapely
 from pydantic import TypeAdapter, ValidationError
+from shapely import MultiPolygon
+from shapely.affinity import translate
+from shapely.geometry.base import BaseGeometry
 
 from tilewise.areas.tables import Area
 from tilewise.areas.terms import AreaKind
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.vectors import Layer, read_vectors
 from tilewise.fields import Name
+from tilewise.raster.georeference import WORLD
 from tilewise.raster.outlines import polygonal
 from tilewise.raster.source import Source
 
@@ -36,9 +40,15 @@ def areas_in(
             parts[_name_of(layer, place, field)].append(geometry)
     if not parts:
         raise InvalidInputError(f"{sources[0].name} holds no polygon.")
-    return [
-        Area(name=name, kind=kind, outline=polygonal(shapely.union_all(own))) for name, own in parts.items()
-    ]
+    return [Area(name=name, kind=kind, outline=_on_world(own)) for name, own in parts.items()]
+
+
+def _on_world(parts: Sequence[BaseGeometry]) -> MultiPolygon:
+    """Cut at the antimeridian, as the predictions that are counted in it are."""
+    whole = polygonal(shapely.union_all(parts))
+    if WORLD.covers(whole):
+        return whole
+    return polygonal(shapely.union_all([translate(whole, xoff=turn) & WORLD for turn in (-360, 0, 360)]))
 
 
 def _naming_field(layer: Layer, wanted: str | None) -> str | None:

@@ -6,9 +6,10 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 from rasterio import features
+from rasterio.enums import MaskFlags
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
-from shapely import MultiPolygon, Polygon
+from shapely import MultiPolygon, Polygon, box
 from shapely.geometry import shape
 
 from tilewise.errors import InvalidInputError, TooLargeError
@@ -31,7 +32,7 @@ _SHIFTS = np.array([[16], [8], [0]])
 class Mask:
     """A mask's distinct values, and what they mean. The `_*_numbers` methods give each one a number, or 0."""
 
-    def __init__(self, source: Source, dataset: DatasetReader) -> None:
+    def __init__(self, source: Source, dataset: DatasetReader, *, nodata: float | None) -> None:
         self._source = source
         self._dataset = dataset
         self._roles = band_roles(dataset)
@@ -44,7 +45,7 @@ class Mask:
         found = [np.unique(values, return_counts=True) for _, values in self._value_strips()]
         self._values, inverse = np.unique(np.hstack([values for values, _ in found]), return_inverse=True)
         self._counts = np.bincount(inverse, np.hstack([counts for _, counts in found]))
-        if self._values.tolist() == [_CLEAR, 0]:
+        if self._roles.alpha and self._values.tolist() == [_CLEAR, 0]:
             raise InvalidInputError(
                 f"{source.name} is only black and transparent, so what it marks is unclear. "
                 "Save it without transparency, with marks in white on black."
@@ -54,14 +55,28 @@ class Mask:
         self._is_grey = bool((channels == channels[0]).all())
         levels = channels.max(axis=0)
         stored = self._opaque if self._roles.palette else levels
-        # A nodata value of 0 is what rasterising tools declare for their background.
-        self._is_nodata = (stored == dataset.nodata) & (stored != 0)
+        # Rasterising tools declare their background of 0 as nodata, and 255 beside 254 is a smoothed white.
+        is_meant = nodata != 0 and not (nodata == 255 and 254 in stored)
+        self._is_nodata = (stored == nodata) & is_meant
         self._levels = np.where(self._is_nodata, 0, levels)
-        if self._levels.min() < 0:
-            raise InvalidInputError(
-                f"{source.name} holds the negative value {self._levels.min()}. "
-                "Declare it as nodata, or set it to 0."
-            )
+        # What is clear is the background only where the mask has no other.
+        is_clear = self._values == _CLEAR
+        self._is_unlabelled = self._is_nodata | is_clear & (levels[~is_clear] == 0).any()
+        self._check_values(np.unique(stored[(stored != 0) & ~self._is_nodata]).tolist())
+
+    @property
+    def has_marks(self) -> bool:
+        return bool(self._levels.any())
+
+    @property
+    def has_nodata(self) -> bool:
+        return bool(self._is_nodata.any())
+
+    def nodata_is_mostly_inside(self) -> bool:
+        """As marks are. A collar reaches the edge."""
+        whole = box(0, 0, self._dataset.width, self._dataset.height)
+        regions = [outline for _, outline in self._regions(self._is_nodata.astype(np.int64))]
+        return bool(sum(one.area if whole.contains_properly(one) else -one.area for one in regions) > 0)
 
     def objects(self, *, classes: int) -> list[tuple[int, MultiPolygon]]:
         """The class index and outline of each object: pixels of one value that touch, if only at a corner.
@@ -75,7 +90,7 @@ class Mask:
         return [outline for _, outline in self._regions(self._change_numbers().clip(max=1))]
 
     def unlabelled_ground(self) -> list[MultiPolygon]:
-        return [outline for _, outline in self._regions(self._is_nodata.astype(np.int64))]
+        return [outline for _, outline in self._regions(self._is_unlabelled.astype(np.int64))]
 
     def changed(self, windows: NDArray[np.int64]) -> NDArray[np.bool_]:
         """For each of the (tiles, 4) windows, whether more than a tenth of its pixels are marked."""
@@ -86,6 +101,18 @@ class Mask:
             upper, lower = np.clip([y - top, y + heights - top], 0, len(strip))
             counts += sums[lower, x + widths] - sums[upper, x + widths] - sums[lower, x] + sums[upper, x]
         return np.asarray(counts / (widths * heights) > CHANGED_SHARE)
+
+    def _check_values(self, marks: list[int]) -> None:
+        if self._levels.min() < 0:
+            raise InvalidInputError(
+                f"{self._source.name} holds the negative value {self._levels.min()}. "
+                "Declare it as nodata, or set it to 0."
+            )
+        if 1 < len(marks) < 255 and marks == [*range(1, len(marks)), 255] and not self._is_jpeg():
+            raise InvalidInputError(
+                f"{self._source.name} holds 255 beside the value {marks[-2]}, so 255 may be a mark or ground "
+                "to ignore. Declare it as nodata with gdal_translate -a_nodata 255, or give it another value."
+            )
 
     def _regions(self, numbers: NDArray[np.int64]) -> list[tuple[int, MultiPolygon]]:
         if not numbers.any():
@@ -131,11 +158,17 @@ class Mask:
     def _value_strips(self) -> Iterator[tuple[int, NDArray[np.int64]]]:
         """One whole number a pixel, with colours packed as 0xRRGGBB."""
         width, height = self._dataset.width, self._dataset.height
+        has_mask_band = self._dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
         for top in range(0, height, STRIP_HEIGHT):
+            window = Window(0, top, width, min(STRIP_HEIGHT, height - top))
             with reading_pixels(self._source):
-                bands = self._dataset.read(window=Window(0, top, width, min(STRIP_HEIGHT, height - top)))
+                bands = self._dataset.read(window=window)
+                shown = self._dataset.read_masks(1, window=window) > 0 if has_mask_band else True
+            if self._roles.alpha:
+                shown = bands[-1] > 0
             if bands.dtype.kind in "fc":
-                bands = np.where(np.isnan(bands) | (np.abs(bands) > 2**53), 0, bands.real)
+                shown &= (np.abs(bands) <= 2**53).all(axis=0)
+                bands = np.where(shown, bands.real, 0)
                 if (bands % 1).any():
                     raise InvalidInputError(
                         f"{self._source.name} holds fractions. If they are probabilities, threshold them."
@@ -143,7 +176,7 @@ class Mask:
             values = bands[0].astype(np.int64)
             if self._is_rgb:
                 values = values << 16 | bands[1].astype(np.int64) << 8 | bands[2]
-            yield top, np.where(bands[-1] > 0, values, _CLEAR) if self._roles.alpha else values
+            yield top, np.where(shown, values, _CLEAR)
 
     def _channels(self) -> NDArray[np.int64]:
         """(3 or 1, values): the colour or the number that each value stands for."""
@@ -162,10 +195,13 @@ class Mask:
             )
         return (self._levels > threshold).astype(np.int64)
 
+    def _is_jpeg(self) -> bool:
+        compression = self._dataset.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", self._dataset.driver)
+        return bool(compression.endswith("JPEG"))
+
     def _is_noisy(self) -> bool:
         """Compression and smoothing leave many greys too, but unlike numbering, mostly near white."""
-        compression = self._dataset.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION", self._dataset.driver)
-        if compression.endswith("JPEG"):
+        if self._is_jpeg():
             return True
         bright = self._levels > _HALF
         return bool(

@@ -28,7 +28,7 @@ from tilewise.raster.georeference import footprint
 NO_SUCH_SCENE = "No ingested scene has this name."
 
 # Label Studio's prefix, Roboflow's suffix, and the usual endings of label files.
-_ADDED = re.compile(r"^[0-9a-f]{8}-|_(jpe?g|png|tiff?)\.rf\.\w+$|[-_.](masks?|labels?|gt|truth)$")
+_ADDED = re.compile(r"^[0-9a-f]{8}(-|__)|_(jpe?g|png|tiff?)\.rf\.\w+$|[-_.](masks?|labels?|gt|truth)$")
 
 Claims = dict[str, list[tuple[Entry, Window | None]]]
 """By scene name."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
 from tilewise.errors import InvalidInputError
-from tilewise.raster.naming import IMAGE_SUFFIXES
+from tilewise.raster.naming import IMAGE_SUFFIXES, sidecar_names
 
 Window = tuple[int, int, int, int]
 """x, y, width and height."""
@@ -59,3 +59,11 @@ def is_imagery(name: str) -> bool:
     """Data sets keep their scenes in folders with these names, and their masks elsewhere."""
     folders = (part.lower() for part in PureWindowsPath(name).parts[:-1])
     return suffix_of(name) in IMAGE_SUFFIXES and not {"images", "before", "after"}.isdisjoint(folders)
+
+
+def mask_sidecars(mask_name: str) -> list[str]:
+    """In lower case, and in the mask's folder."""
+    folder, slash, name = mask_name.lower().rpartition("/")
+    return [
+        folder + slash + own for own, kind in sidecar_names(name).items() if kind in ("world", "prj", "aux")
+    ]

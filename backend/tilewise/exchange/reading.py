@@ -36,6 +36,9 @@ class Reading:
         self._categories[key].count += count
         return self._categories[key].class_name
 
+    def is_class(self, category: str) -> bool:
+        return _key(category) in self._class_by_key
+
     def classes_of(self, categories: Iterable[str], *, unnamed: bool = False) -> dict[str, str]:
         """Counts each time that a category comes. Those with no class are not in the answer."""
         counted = Counter(categories).items()

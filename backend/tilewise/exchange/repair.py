@@ -15,6 +15,7 @@ MAX_POINTS = 100_000
 TOO_MANY_POINTS = f"It has more than the limit of {MAX_POINTS:,} points. Simplify or split it."
 
 _FARTHEST = 1e9
+_HAIR = 1e-6
 _MOST_WINDINGS = 100
 """A length, in perimeters of the bounding box. Crossings, and the time to mend them, grow as its square."""
 
@@ -57,10 +58,17 @@ def mended(geometry: BaseGeometry) -> MultiPolygon:
 
 def even_odd(polygon: Polygon) -> MultiPolygon:
     """What a ring encloses an odd number of times, so that bridges to holes and islands vanish."""
-    faces = shapely.get_parts(shapely.polygonize([shapely.node(polygon.exterior)]))
-    shapely.prepare(polygon)
-    inside = shapely.contains_xy(polygon, *shapely.get_coordinates(shapely.point_on_surface(faces)).T)
-    return polygonal(shapely.union_all(faces[inside]))
+    lines = shapely.node(polygon.exterior)
+    faces = shapely.get_parts(shapely.polygonize([lines]))
+    probes = shapely.point_on_surface(faces)
+    shapely.prepare([polygon, lines])
+    if (on_bridge := shapely.dwithin(lines, probes, _HAIR)).any():  # which is neither inside nor out
+        probes[on_bridge] = shapely.point_on_surface(
+            shapely.difference(faces[on_bridge], lines.buffer(_HAIR, quad_segs=1))
+        )
+    probed = ~shapely.is_empty(probes)
+    inside = shapely.contains_xy(polygon, *shapely.get_coordinates(probes).T)
+    return polygonal(shapely.union_all(faces[probed][inside]))
 
 
 def as_outlines(geometries: Geometries) -> Geometries:

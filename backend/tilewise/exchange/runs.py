@@ -14,7 +14,6 @@ MAX_RUNS = 1_000_000
 
 _MAX_CHARACTERS_PER_RUN = 12
 _CHANNELS = 4
-_HALF = 127
 
 
 def outline_of_runs(counts: Sequence[int], *, width: int, height: int, by_column: bool) -> MultiPolygon:
@@ -65,17 +64,23 @@ def coco_runs(text: str) -> list[int]:
 
 
 def brush_runs(packed: Sequence[int]) -> list[int]:
-    """From a Label Studio brush, whose RGBA pixels are inside if over half opaque; empty if malformed."""
-    counts, position = [0], 0
+    """From a Label Studio brush; empty if malformed.
+
+    Its RGBA pixels are inside above half of the highest opacity, which is 1 in masks that scripts made.
+    """
+    alphas, position = [], 0
     try:
         for value, repeats in _brush_values(bytes(packed)):
-            alphas = (position + repeats) // _CHANNELS - position // _CHANNELS
+            if pixels := (position + repeats) // _CHANNELS - position // _CHANNELS:
+                alphas.append((value, pixels))
             position += repeats
-            if alphas and (value > _HALF) != (len(counts) % 2 == 0):
-                counts.append(0)
-            counts[-1] += alphas
     except ValueError:
         return []
+    counts, half = [0], max((value for value, _ in alphas), default=0) / 2
+    for value, pixels in alphas:
+        if (value > half) != (len(counts) % 2 == 0):
+            counts.append(0)
+        counts[-1] += pixels
     return counts
 
 

@@ -118,6 +118,8 @@ def take(
         for done, (scene, stem) in enumerate(labelled):
             report(done, 0)
             objects, tiles = read_objects(db, scene, classes=wanted), read_tiles(db, scene)
+            for _, tile in tiles:  # or else it would read as empty of the classes that are left out
+                tile["classes"] = [name for name in tile["classes"] if name in wanted]
             paths = raster_paths(files, scene)
             yield SceneLabels(stem, scene.raster, paths, objects, tiles, partial(report, done))
 
@@ -143,7 +145,8 @@ def read_objects(db: Session, scene: Scene, *, classes: Sequence[str]) -> list[F
 def read_tiles(db: Session, scene: Scene) -> list[Feature]:
     named = (Tile.x, Tile.y, Tile.width, Tile.height, Label.answer, Label.skip_reason, Label.classes)
     rows = select(*named, Tile.id.label("tile_id"), Tile.revision, *_PROVENANCE).select_from(Tile)
-    rows = rows.join(Label, IS_CURRENT).outerjoin(User).where(Tile.scene_id == scene.id)
+    rows = rows.join(Label, IS_CURRENT).outerjoin(User)
+    rows = rows.where(Tile.scene_id == scene.id, Tile.state != "unlabelled")
     about = scene_properties(scene)
     return [
         Feature(shapely.box(t.x, t.y, t.x + t.width, t.y + t.height), about | t._asdict())

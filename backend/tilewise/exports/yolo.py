@@ -14,6 +14,7 @@ from tilewise.exports.snapshot import Snapshot
 
 
 def write(snapshot: Snapshot, folder: Path) -> None:
+    names = list(snapshot.numbers)  # a class that is listed trains as absent wherever it is not outlined
     for sample in samples(snapshot):
         if sample.has_boxes:  # one would train as an outline, or else as background
             continue
@@ -22,11 +23,11 @@ def write(snapshot: Snapshot, folder: Path) -> None:
             for outline, properties in sample.parts():
                 shares = one_ring(sample.from_corner(outline)) / sample.window[2:]
                 numbers = (np.format_float_positional(share, 10, trim="-") for share in shares.ravel())
-                print(snapshot.numbers[properties["class"]] - 1, *numbers, file=file)
+                print(names.index(properties["class"]), *numbers, file=file)
     splits = {split: f"images/{split}" for split in ("train", "val")}
     for images in splits.values():
         (folder / images).mkdir(parents=True, exist_ok=True)
-    settings = {**splits, "names": dict(enumerate(snapshot.project.classes))}
+    settings = {**splits, "names": dict(enumerate(names))}
     (folder / "data.yaml").write_text(yaml.safe_dump(settings, sort_keys=False), encoding="ascii")
 
 

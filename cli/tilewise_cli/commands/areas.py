@@ -22,7 +22,7 @@ def add(
     file: Annotated[Path, Argument(help="GeoJSON, GeoPackage or Shapefile.", exists=True, dir_okay=False)],
     exclude: Annotated[bool, Option("--exclude", help="They are ground to leave out.")] = False,
     name_field: Annotated[str | None, Option(help="The field that names them.", show_default="name")] = None,
-    crs: Annotated[str | None, Option(help="For a file that states none, such as EPSG:32631.")] = None,
+    crs: Annotated[str | None, Option(help="In place of the file's, such as EPSG:32631.")] = None,
 ) -> None:
     """Add a file's polygons as areas. Those of one name make one area."""
     client = credentials.project(project)

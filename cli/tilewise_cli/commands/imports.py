@@ -1,6 +1,7 @@
 """Labels in."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -9,8 +10,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from typer import Argument, Exit, Option, Typer, echo
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange.names import is_hidden, is_imagery
+from tilewise.exchange.names import is_hidden, is_imagery, mask_sidecars
 from tilewise.exchange.schemas import ImportIn, ImportReport
+from tilewise.raster.naming import IMAGE_SUFFIXES
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_json, print_rows
@@ -98,11 +100,15 @@ def import_labels(
 
 
 def _files(paths: Sequence[Path], scratch: Path) -> Iterator[Path]:
-    """A folder goes as one archive, which keeps its paths, and a Shapefile with its other parts."""
+    """A folder goes as one archive, which keeps its paths. A mask or a Shapefile brings its other files."""
+    beside = cache(lambda folder: {one.name.lower(): one for one in folder.iterdir()})
     for number, path in enumerate(paths):
         if path.is_dir():
             (scratch / str(number)).mkdir()
             yield _packed(path, scratch / str(number) / f"{path.resolve().name}.zip")
+        elif path.suffix.lower() in IMAGE_SUFFIXES:
+            yield path
+            yield from filter(None, map(beside(path.parent).get, mask_sidecars(path.name)))
         else:
             yield from with_parts(path)
 

@@ -14,6 +14,7 @@ from tilewise.exchange.formats.features import feature_entries
 from tilewise.exchange.formats.label_studio import label_studio_entries
 from tilewise.exchange.formats.masks import mask_entries
 from tilewise.exchange.formats.yolo import is_yolo, yolo_entries
+from tilewise.exchange.mask_files import MaskFiles
 from tilewise.exchange.matching import Scenes
 from tilewise.exchange.names import is_hidden, is_imagery, suffix_of
 from tilewise.exchange.ogr import SHAPEFILE_PARTS
@@ -62,6 +63,8 @@ def read_entries(files: Sequence[Source], request: ImportIn, scenes: Scenes, rea
         raise InvalidInputError(
             f"No labels are in {_some(files) or 'the archive'}. Give {', '.join(_FORMATS)}, or a zip."
         )
+    masks = MaskFiles(found["masks"], files, reading)
+    found["other"] = [file for file in found["other"] if file not in masks.sidecar_files]
     for form, what in (("imagery", "imagery"), ("other", "no label files")):
         if found[form]:
             reading.note(f"Passed over as {what}: {_some(found[form])}.")
@@ -69,7 +72,7 @@ def read_entries(files: Sequence[Source], request: ImportIn, scenes: Scenes, rea
     names = read_class_list(found["classes"])
     entries += feature_entries(layers, scenes, reading, class_property=request.class_property)
     entries += yolo_entries(found["YOLO"], names, reading) if found["YOLO"] else []
-    entries += mask_entries(found["masks"], names, reading)
+    entries += mask_entries(masks, names, reading)
     return entries + [entry for file in found["CSV"] for entry in csv_entries(file, reading)]
 
 

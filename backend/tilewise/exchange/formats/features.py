@@ -1,6 +1,6 @@
 """Features of GeoJSON, GeoPackages and Shapefiles, on the scenes that they name or lie on."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +10,14 @@ import shapely
 
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.formats.answers import parse_answer
-from tilewise.exchange.formats.properties import Meanings, column, is_tiles, meanings
+from tilewise.exchange.formats.properties import (
+    Meanings,
+    column,
+    is_exported,
+    is_observed,
+    is_tiles,
+    meanings,
+)
 from tilewise.exchange.frames import Target
 from tilewise.exchange.matching import NO_SUCH_SCENE, Scenes
 from tilewise.exchange.reading import Reading
@@ -30,6 +37,7 @@ class _Features:
     layer: Layer
     meanings: Meanings
     boxes: Sequence[object] | None
+    is_observed: bool
     spoilt: bool
     """A feature could not be read, and may be anywhere."""
 
@@ -37,23 +45,38 @@ class _Features:
 def feature_entries(
     layers: Sequence[Layer], scenes: Scenes, reading: Reading, *, class_property: str | None
 ) -> list[Entry]:
-    with_tiles = any(map(is_tiles, layers))
+    with_tiles = any(is_tiles(layer) or is_observed(layer) for layer in layers)
     if reading.kind == "objects" and layers and all(map(is_tiles, layers)):
         raise InvalidInputError(
             f"{layers[0].file} says which tiles are labelled, but not what is in them. Add its objects."
         )
+    # Beside the layer of objects there may be one of study areas, or of roads.
+    in_file = Counter(file for file, _ in {(one.file, one.name) for one in layers if not is_tiles(one)})
+    some_are_classes = any(reading.is_class(layer.name) for layer in layers)
     entries = []
     for layer in (_with_crs(layer, scenes, reading) for layer in layers):
-        meant = meanings(layer, reading, class_property=class_property)
-        wanted = [place for place, name in enumerate(meant.classes) if name or place in meant.grounds]
+        by_default = bool(scenes.named(layer.name)) or not (some_are_classes or in_file[layer.file] > 1)
+        meant = meanings(layer, reading, class_property=class_property, by_default=by_default)
+        others = meant.grounds.keys() | meant.unclassified
+        wanted = [place for place, name in enumerate(meant.classes) if name or place in others]
         faults = {place: layer.faults[place] for place in wanted if place in layer.faults}
         for place, cause in faults.items():
             more = "" if cause == NO_GEOMETRY else " Nothing in its layer's scenes is taken as background."
             reading.leave_out(layer.feature_name(place), cause + more)
         features = _Features(
-            layer, meant, column(layer, "is_box"), bool(set(faults.values()) - {NO_GEOMETRY})
+            layer,
+            meant,
+            column(layer, "is_box"),
+            is_observed(layer),
+            bool(set(faults.values()) - {NO_GEOMETRY}),
         )
         speaks_for_all = not with_tiles and not meant.grounds
+        if speaks_for_all and is_exported(layer):
+            speaks_for_all = False
+            reading.note(
+                f"{layer.file} holds exported objects, but not the tiles that they are complete for, "
+                "so it labels no tile. Give the export's layer `tiles` with it."
+            )
         for name, (places, is_home) in _by_scene(
             layer, [one for one in wanted if one not in faults], scenes, reading
         ).items():
@@ -137,6 +160,7 @@ def _read(features: _Features, places: list[int], is_whole: bool, reading: Readi
     else:
         width, height = target.window[2:] if target.window else (scene.width, scene.height)
         outlines = target.frame(width=width, height=height).place(geometries)
+    are_answers = reading.kind == "change" and not features.is_observed
     truth = Truth(unknown=[target.ground] if features.spoilt else [])
     for place, outline, is_thin, is_off in zip(
         places, outlines, thin, shapely.is_empty(outlines), strict=True
@@ -147,12 +171,16 @@ def _read(features: _Features, places: list[int], is_whole: bool, reading: Readi
             cause = "It is a point or a line, with no area. The tiles around it stay unlabelled."
             reading.leave_out(layer.feature_name(place), cause)
             truth.unknown.append(outline.buffer(POINT_REACH))
+        elif place in meant.unclassified:
+            cause = "It has no category, so its tiles stay unlabelled. Give it one, or map (none) to a class."
+            reading.leave_out(layer.feature_name(place), cause)
+            truth.unknown.append(outline)
         elif class_name := meant.classes[place]:
             truth.marks.append(
                 Mark(class_name, outline, bool(features.boxes and parse_answer(features.boxes[place])))
             )
         else:
-            truth.grounds.append(Ground(outline, meant.grounds[place], stated=reading.kind == "change"))
+            truth.grounds.append(Ground(outline, meant.grounds[place], stated=are_answers))
     # If all lie off it, the scene is not empty: the coordinates are wrong.
     if is_whole and (truth.marks or not places):
         truth.grounds.append(Ground(target.ground, meant.asked))

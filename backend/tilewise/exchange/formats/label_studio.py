@@ -126,12 +126,16 @@ def _read(
     size = next(((one.original_width, one.original_height) for one in regions), (None, None))
     frame, drawn = target.frame(width=size[0], height=size[1]), []
     for number, region in enumerate(regions, start=1):
+        name = f"Region {number} of {task}"
         if class_name := class_of.get(region.category):
-            name = f"Region {number} of {task}"
             try:
                 drawn += [Drawn(name, class_name, *shape) for shape in _shapes(region.value, frame)]
             except InvalidInputError as error:
                 drawn.append(Drawn(name, class_name, fault=str(error)))
+        elif region.category == _UNNAMED:
+            drawn.append(
+                Drawn(name, "", fault=f"It has no label. Give it one, or map {_UNNAMED} to a class.")
+            )
     truth = truth_of(drawn, frame, set(class_of.values()), reading)
     if not regions and (
         choices := [one.value.get("choices") for one in annotation.result if one.type == "choices"]

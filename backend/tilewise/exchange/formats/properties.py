@@ -1,6 +1,6 @@
 """What features' properties say: a scene, a category, an answer. Their names may be in any letter case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tilewise.errors import InvalidInputError
 from tilewise.exchange.formats.answers import parse_answer
@@ -20,6 +20,8 @@ class Meanings:
     """The features that say where labels are complete, and for which classes."""
     asked: set[str]
     """The classes that the layer speaks for."""
+    unclassified: set[int] = field(default_factory=set)
+    """The features that lack the category which others have, and so may be of any class."""
 
 
 def column(layer: Layer, *names: str) -> list[object] | None:
@@ -34,14 +36,30 @@ def column(layer: Layer, *names: str) -> list[object] | None:
 
 
 def is_tiles(layer: Layer) -> bool:
-    return layer.name.casefold().replace("-", "_").replace(".", "_").rpartition("_")[2] == "tiles" and (
-        not layer.properties or column(layer, *_ANSWER) is not None
-    )
+    """By its name or, since an export may be saved under any, by the ids of its tiles."""
+    is_named = layer.name.casefold().replace("-", "_").replace(".", "_").rpartition("_")[2] == "tiles"
+    if not layer.properties:
+        return is_named
+    return column(layer, *_ANSWER) is not None and (is_named or column(layer, "tile_id") is not None)
 
 
-def meanings(layer: Layer, reading: Reading, *, class_property: str | None) -> Meanings:
+def is_observed(layer: Layer) -> bool:
+    """The ground that predictions cover."""
+    return layer.name == "observed" and (not layer.properties or column(layer, "by") is not None)
+
+
+def is_exported(layer: Layer) -> bool:
+    """The objects of an export, which are those of only some tiles."""
+    return all(column(layer, name) for name in ("object_id", "revision", "role"))
+
+
+def meanings(layer: Layer, reading: Reading, *, class_property: str | None, by_default: bool) -> Meanings:
+    """`by_default` is whether features with no category may be taken for a project's only class."""
     if is_tiles(layer):
         return _answers(layer, column(layer, *_ANSWER) or [], reading)
+    if is_observed(layer):
+        grounds = dict(enumerate(map(reading.classes_in, column(layer, "class") or [])))
+        return Meanings([None] * len(layer.properties), grounds, set())
     values = column(layer, *([class_property] if class_property else _CATEGORY))
     if values is None and class_property and layer.properties:
         raise InvalidInputError(
@@ -57,12 +75,16 @@ def meanings(layer: Layer, reading: Reading, *, class_property: str | None) -> M
         values = None
     if values is None:
         if not layer.properties:
-            return Meanings([], {}, set(reading.classes) if len(reading.classes) == 1 else set())
-        name = reading.class_of(layer.name, count=len(layer.properties), unnamed=True)
+            return Meanings(
+                [], {}, set(reading.classes) if by_default and len(reading.classes) == 1 else set()
+            )
+        name = reading.class_of(layer.name, count=len(layer.properties), unnamed=by_default)
         return Meanings([name] * len(layer.properties), {}, {name} if name else set())
     categories = [_text(value) for value in values]
     class_of = reading.classes_of(categories)
-    return Meanings([class_of.get(category) for category in categories], {}, set(class_of.values()))
+    classes = [class_of.get(category) for category in categories]
+    unclassified = {place for place, value in enumerate(values) if value is None and not classes[place]}
+    return Meanings(classes, {}, set(class_of.values()), unclassified)
 
 
 def _is_mere_number(layer: Layer, values: list[object]) -> bool:

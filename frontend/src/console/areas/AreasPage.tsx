@@ -100,7 +100,7 @@ function FromFile({ project }: { project: Project }) {
       <Form onSubmit={(fields) => add.mutate(fields, { onSuccess: clear })}>
         <Options name="kind" label="Each is" of={AREA_KINDS} />
         <TextInput name="name_field" label="Field that names them" placeholder="name" />
-        <TextInput name="crs" label="CRS, if the file states none" placeholder="Longitude and latitude" />
+        <TextInput name="crs" label="CRS" placeholder="As the file says" />
         <Failure error={add.error} />
         <Button type="submit" loading={add.isPending} disabled={sending || arrived.length === 0}>
           Add the areas
