@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
@@ -17,8 +18,8 @@ MIGRATION_LOCK = 0x74696C65
 
 
 def all_tables() -> MetaData:
-    for subject in ("accounts", "areas", "imagery", "jobs", "labelling", "models", "projects", "rounds"):
-        import_module(f"tilewise.{subject}.tables")
+    for tables in sorted(Path(__file__).parent.glob("*/tables.py")):
+        import_module(f"tilewise.{tables.parent.name}.tables")
     return Base.metadata
 
 

@@ -11,8 +11,8 @@ from tests.support.api import label_for
 from tests.support.imagery import true_answer
 
 ANALYSTS = 16
-BATCH = 16
-RAISE = 24
+BATCH = 48
+RAISE = 80
 """Not a whole number of rounds, so that the budget runs out in the middle of one."""
 SCENE_SIZE = 512
 
@@ -68,7 +68,7 @@ class Crew:
                 self.last_acknowledged_at = time.monotonic()
 
     def _keep_budget_ahead(self):
-        while not self._stop.wait(1.5):
+        while not self._stop.wait(0.5):
             if self._insist(self._project, "GET", "/status")["budget"]["remaining"] == 0:
                 self.budget += RAISE
                 self._insist(self._project, "PUT", "/budget", {"total": self.budget, "batch": BATCH})

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -41,8 +42,9 @@ def serve_alone(service: Service, *, host: str, port: int, processes: int) -> No
     with listen(host, port) as trial:
         port = trial.getsockname()[1]
     announce(service, host=host, port=port)
-    with TemporaryDirectory(prefix="tilewise-metrics-") as shared:
+    with ExitStack() as stack:
         if processes > 1:
+            shared = stack.enter_context(TemporaryDirectory(prefix="tilewise-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
         uvicorn.run(
             f"{__name__}:app_of_process", factory=True, host=host, port=port, workers=processes, **_OPTIONS
