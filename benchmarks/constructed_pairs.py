@@ -1,6 +1,6 @@
 """Makes other kinds of change from the LEVIR-CD pairs, in the folders that `tilewise simulate change` reads.
 
-python benchmarks/constructed_pairs.py DATA KIND OUT
+python benchmarks/constructed_pairs.py DATA KIND OUT [--georeferenced]
 """
 
 import argparse
@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import rasterio
+from affine import Affine
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
@@ -89,8 +91,20 @@ def season(pair: Pair, materials: Materials) -> Pair:
     return Pair(255 * dates, pair.changed)
 
 
+def sensor(pair: Pair, materials: Materials) -> Pair:
+    """The same change, but before has another sensor's tones, and lies 3 to 6 px away, unevenly."""
+    dates, rng = pair.dates.copy(), materials.rng
+    rows, columns = np.indices(pair.changed.shape)
+    angle, reach = rng.uniform(0, 2 * np.pi), 3 + 3 * columns / columns.max()
+    places = [rows + reach * np.sin(angle), columns + reach * np.cos(angle)]
+    for band in np.moveaxis(dates[0], 2, 0):
+        moved = ndimage.map_coordinates(band, places, mode="mirror").clip(0, 255)
+        band[:] = rng.uniform(0, 40) + rng.uniform(150, 215) * (moved / 255) ** rng.uniform(0.6, 1.6)
+    return Pair(dates, pair.changed)
+
+
 KINDS: dict[str, Callable[[Pair, Materials], Pair]] = {
-    kind.__name__: kind for kind in (swapped, pasted, ground, season)
+    kind.__name__: kind for kind in (swapped, pasted, ground, season, sensor)
 }
 
 
@@ -131,7 +145,7 @@ def _read_cutouts(folder: Path, *, test: bool) -> list[Image.Image]:
     return cutouts
 
 
-def construct(data: Path, kind: str, out: Path) -> None:
+def construct(data: Path, kind: str, out: Path, *, georeferenced: bool) -> None:
     folder = data / "change"
     held_out = (folder / "test-scenes.txt").read_text().split()
     names = sorted(path.name for path in (folder / "before").iterdir())
@@ -146,7 +160,11 @@ def construct(data: Path, kind: str, out: Path) -> None:
             ):
                 (out / part).mkdir(parents=True, exist_ok=True)
                 image = Image.fromarray(pixels.round().clip(0, 255).astype(np.uint8))
-                image.save(out / part / f"{Path(name).stem}.tif")
+                image.save(path := out / part / f"{Path(name).stem}.tif")
+                if georeferenced:
+                    with rasterio.open(path, "r+") as dataset:
+                        dataset.crs = "EPSG:32614"
+                        dataset.transform = Affine(0.5, 0, 500_000 + 5000 * names.index(name), 0, -0.5, 3e6)
     (out / "test-scenes.txt").write_text("".join(f"{Path(name).stem}\n" for name in held_out))
 
 
@@ -155,4 +173,5 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="holds change/ and aircraft/")
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--georeferenced", action="store_true", help="so that ingest aligns and matches them")
     construct(**vars(parser.parse_args()))

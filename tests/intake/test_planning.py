@@ -13,18 +13,6 @@ from tilewise.intake.schemas import Corrections, ImportOptions
 from tilewise.raster.source import Source
 
 
-@pytest.fixture
-def make(tmp_path):
-    """Writes a raster at a path under tmp_path/in."""
-
-    def make(path, *, bands=3, size=8, taken=None, **profile):
-        (file := tmp_path / "in" / path).parent.mkdir(parents=True, exist_ok=True)
-        tag = taken and (lambda dataset: dataset.update_tags(ACQUISITION_DATE=taken))
-        return write(tmp_path, speckle(bands, size, size), prepare=tag, **profile).path.rename(file)
-
-    return make
-
-
 def pairs_in(plan):
     return sorted(
         [date.path.partition("in/")[2] or date.path for date in scene.dates] for scene in plan.scenes
@@ -45,6 +33,7 @@ def by_name(tmp_path):
         ["town-1-before.tif town-1.tif", "town-2-before.tif town-2.tif"],
         ["set/before/1.jpg set/after/1.jpg", "set/before/10.jpg set/after/10.jpg"],
         ["A/x.png B/x.png"],
+        ["im1/x.png im2/x.png"],
         ["new/x_pre.png new/x_post.png"],
         ["oslo/before.tif oslo/after.tif", "rome/before.tif rome/after.tif"],
         [
@@ -69,6 +58,7 @@ def test_files_pair_by_name_in_whatever_order_they_come(by_name, pairs):
         "preston.tif poston.tif",
         "before/x_2019.tif before/y_2019.tif",
         "x.tif x.png",
+        "spring/x.tif autumn/x.tif",
         "one/x.tif two/x.tif three/x.tif",
     ],
 )
@@ -134,6 +124,13 @@ def test_before_and_after_are_as_the_user_says(make, tmp_path):
     assert [scene.name for scene in plan.scenes] == ["north/1.tif", "south/1.tif"]
     assert pairs_in(plan_paths([], kind="change", before=[make("z.tif")], after=[make("y.tif")])[1]) == [
         ["z.tif", "y.tif"]
+    ]
+
+
+def test_a_before_does_not_sharpen_its_after(make):
+    before, after = make("x_pan.tif", bands=1, size=16, **utm()), make("x_ms.tif", **utm(metres=1))
+    assert pairs_in(plan_paths([], kind="change", before=[before], after=[after])[1]) == [
+        ["x_pan.tif", "x_ms.tif"]
     ]
 
 

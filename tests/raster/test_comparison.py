@@ -36,7 +36,7 @@ def misplacement(stored, where=INSIDE):
     return np.abs(before - after)[where].mean() / np.abs(np.diff(after)).mean()
 
 
-@pytest.mark.parametrize(("across", "down"), [(0.6, 0), (-2.3, 1.4), (17.3, -24.2)])
+@pytest.mark.parametrize(("across", "down"), [(0.6, 0), (-2.3, 1.4), (17.3, -24.2), (-61.4, 38.2)])
 def test_an_even_shift_is_measured_to_a_tenth_of_a_pixel(tmp_path, across, down):
     stored = paired(tmp_path, displaced(GROUND, across, down), GROUND, **utm())
     found = stored.description.registration
@@ -72,6 +72,25 @@ def test_real_change_and_a_moved_ship_do_not_read_as_shift(tmp_path):
     assert np.array_equal(stored.rgb(), np.rint([GROUND, after]).clip(2, 255))
 
 
+def test_a_ship_that_fills_several_cells_is_not_moved_back(tmp_path):
+    after = GROUND.copy()
+    after[:, 256:512, 256:640] = GROUND[:, 256:512, 244:628]
+    assert not paired(tmp_path, GROUND, after, **utm()).description.registration.corrected
+
+
+def test_a_pair_that_is_mostly_rebuilt_is_not_flagged(tmp_path):
+    after = np.where((ROWS // 128 % 3 == 1) | (COLUMNS // 128 % 2 == 1), OTHER_GROUND, GROUND)
+    assert not paired(tmp_path, GROUND, after, **utm()).description.registration.flagged
+
+
+def test_a_sheet_that_is_out_of_reach_is_flagged(tmp_path):
+    before = np.where(COLUMNS < 448, GROUND, displaced(GROUND, 0, 60))
+    found = paired(tmp_path, before, GROUND, **utm()).description.registration
+
+    assert (found.flagged, found.cells[2][:3], found.cells[2][-2:]) == (True, "===", "!!")
+    assert "still 6 px or more apart" in found.summary
+
+
 def test_dates_with_nothing_in_common_are_flagged_and_left(tmp_path):
     stored = paired(tmp_path, GROUND, OTHER_GROUND * 0.6, **utm())
 
@@ -80,12 +99,14 @@ def test_dates_with_nothing_in_common_are_flagged_and_left(tmp_path):
     assert np.array_equal(stored.rgb()[0], np.rint(GROUND).clip(2, 255))
 
 
-@pytest.mark.parametrize(("across", "corrected"), [(3, False), (12, True)])
-def test_plain_pictures_are_left_as_they_were_prepared_unless_they_are_far_apart(tmp_path, across, corrected):
+@pytest.mark.parametrize(
+    ("across", "corrected", "flagged"), [(3, False, False), (7, False, True), (12, True, False)]
+)
+def test_plain_pictures_are_left_as_prepared_unless_they_are_far_apart(tmp_path, across, corrected, flagged):
     stored = paired(tmp_path, displaced(GROUND, across, 0) * 0.8, GROUND)
     found = stored.description.registration
 
-    assert (found.corrected, found.flagged) == (corrected, not corrected)
+    assert (found.corrected, found.flagged) == (corrected, flagged)
     assert stored.description.dates[0].tones is None
 
 

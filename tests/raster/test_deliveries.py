@@ -144,6 +144,44 @@ def test_parts_make_the_whole_again(tmp_path_factory, row, column, order, rectif
         assert np.array_equal(np.hstack([strip.values for strip in whole.strips()]), values)
 
 
+def airbus_rpcs(folder, name, model):
+    stated = rpcs()["rpcs"].to_gdal()
+    terms = "".join(
+        f"<{key}_{n}>{term}</{key}_{n}>"
+        for key in stated
+        if key.endswith("COEFF")
+        for n, term in enumerate(stated[key].split(), 1)
+    )
+    limits = "".join(f"<{key}>{stated[key]}</{key}>" for key in stated if key.endswith(("OFF", "SCALE")))
+    profile = "PHR_SENSOR" if model == "Inverse_Model" else "PNEO_SENSOR"
+    (folder / f"RPC_{name}.XML").write_text(
+        f"<Dimap_Document><Metadata_Identification><METADATA_PROFILE>{profile}</METADATA_PROFILE>"
+        f"</Metadata_Identification><Rational_Function_Model><Global_RFM>"
+        f"<Direct_Model>{terms.replace('>1<', '>7<')}"
+        f"</Direct_Model><{model}>{terms}</{model}><RFM_Validity>{limits}</RFM_Validity></Global_RFM>"
+        "</Rational_Function_Model></Dimap_Document>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("satellite", "model"), [("PHR1A", "Inverse_Model"), ("PNEO4", "GroundtoImage_Values")]
+)
+def test_airbus_rpcs_place_a_raster_as_gdal_reads_them(tmp_path, satellite, model):
+    airbus_rpcs(tmp_path, name := f"{satellite}_P_SEN_1", model)
+    path = raster(tmp_path, f"IMG_{name}_R1C1.TIF")
+    with rasterio.open(path) as dataset:
+        by_gdal = write(tmp_path, dataset.read(), rpcs=dataset.rpcs)
+
+    assert inspect_raster(by_gdal).georeferenced
+    assert inspect_raster(one_date(path)).footprint == inspect_raster(by_gdal).footprint
+
+
+def test_a_later_part_alone_is_not_placed_by_the_rpcs_of_the_whole(tmp_path):
+    airbus_rpcs(tmp_path, "PHR1A", "Inverse_Model")
+    with pytest.raises(InvalidInputError, match="Import it with the other parts"):
+        one_date(raster(tmp_path, "IMG_PHR1A_R2C1.TIF"))
+
+
 def test_a_missing_part_is_nodata_and_the_rest_keep_their_place(tmp_path):
     stored = ingest(Delivery(tuple(cut(tmp_path, speckle(), 20, 30, in_utm)[1:])))
 

@@ -156,6 +156,18 @@ def test_black_is_data_inside_a_collar_and_in_a_plain_picture(tmp_path):
     assert ingest(write(tmp_path, values)).valid().all()
 
 
+@pytest.mark.parametrize("nodata", [None, 0])
+def test_a_jpeg_leaves_no_dark_line_along_its_collar(tmp_path, nodata):
+    rows, columns = np.indices((128, 128))
+    ground = columns > 60 - rows // 3
+    values = np.tile(150 * ground, (3, 1, 1)).astype("uint8")
+    values[:, 60:70, 100:110] = 5
+    stored = ingest(write(tmp_path, values, compress="jpeg", jpeg_quality=90, nodata=nodata, **utm()))
+
+    assert not stored.valid()[~ground].any()
+    assert stored.valid()[columns > 63 - rows // 3].mean() > 0.99
+
+
 def test_one_pixel_of_data_is_enough(tmp_path):
     values = np.zeros((1, 900, 900), dtype="uint16")
     values[0, 451, 451] = 700

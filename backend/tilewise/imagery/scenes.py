@@ -19,7 +19,7 @@ from tilewise.projects.tables import Project
 from tilewise.raster.delivery import Delivery
 from tilewise.raster.ingest import IngestedScene
 from tilewise.raster.inspection import plan_scene
-from tilewise.raster.naming import whole_name
+from tilewise.raster.naming import scene_name
 
 IN_STATE: dict[SceneState, ColumnElement[bool]] = {
     "ready": Scene.description.is_not(None),
@@ -44,7 +44,7 @@ def add(db: Session, *, project: Project, request: SceneIn) -> tuple[Scene, bool
     dates = dates_of(request.uploads)
     files = uploads.of_dates(db, project_id=project.id, dates=dates)
     last = files[dates[-1].parts[0]].name
-    name = request.name or (whole_name(last) if len(dates[-1].parts) > 1 else last)
+    name = request.name or (scene_name(last) if len(dates[-1].parts) > 1 else last)
     if len({frozenset(files[part].sha256 for part in date.parts) for date in dates}) < len(dates):
         raise InvalidInputError(f"Both dates of {name} are the same file. Check the pairing.")
     content_hash = identity.content_hash(dates, lambda upload_id: files[upload_id].sha256)

@@ -29,7 +29,9 @@ Bands = Annotated[
 class DateIn(Input):
     """The uploads that make one raster."""
 
-    parts: list[Id] = Field(min_length=1, max_length=MAX_PARTS, description="Several are mosaicked.")
+    parts: list[Id] = Field(
+        min_length=1, max_length=MAX_PARTS, description="Several are mosaicked, or stacked if named as bands."
+    )
     pan: list[Id] = Field(default=[], max_length=MAX_PARTS, description="A band to pansharpen them with.")
     sidecars: list[Id] = Field(
         default=[], max_length=8 * MAX_PARTS, description="Each counts for the parts that it is named after."

@@ -1,5 +1,6 @@
 """Which files make one date of one scene: its parts, its panchromatic band and their sidecars."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,18 +10,25 @@ from pathlib import PurePosixPath
 from tilewise.errors import InvalidInputError
 from tilewise.intake import names
 from tilewise.intake.footprints import overlapping
+from tilewise.intake.layers import (
+    SAME_GROUND,
+    are_passes_apart,
+    band_sets,
+    is_false_colour,
+    lesser_layers,
+    take_of,
+)
 from tilewise.intake.schemas import LeftOut, PlannedDate
 from tilewise.raster.description import RasterSummary
-from tilewise.raster.naming import IMAGE_SUFFIXES, part_position, sidecar_names, whole_name
+from tilewise.raster.naming import IMAGE_SUFFIXES, part_position, scene_name, sidecar_names, whole_name
 
-_PREVIEW = names.alone(r"browse|thumb(?:nail)?s?|preview|quick-?look|icon|layout|pvi")
+_PREVIEW = names.alone(r"browse|thumb(?:nail)?s?|preview|quick-?look|icon|layout|logo|pvi")
 _QUALITY = names.alone(r"udm2?|qa_(?:pixel|radsat)|msk_\w+")
+_LABELS = re.compile(r"(?:^|/)(?:masks?|labels?|targets?|truth|gt|annotations?)/[^/]*$", re.IGNORECASE)
 # Maxar writes P2AS and M2AS for a product level, and Airbus P and MS.
 _PAN = names.alone(r"pan|panchro(?:matic)?|p|p[123][a-z]s")
 _COLOUR = names.alone(r"ms\d?|mul|multi(?:spectral)?|xs|m[123][a-z]s")
 _SHARPENING = (1.4, 8)
-_SAME_GROUND = 0.8
-_SAME_PASS_SECONDS = 60
 _NOT_RASTERS = {
     **dict.fromkeys([".ovr", ".rrd", ".aux"], "Overviews are made again at ingest."),
     **dict.fromkeys([".zip", ".tar", ".gz", ".tgz", ".7z"], "It is an archive. Unpack it first."),
@@ -53,12 +61,18 @@ def group(paths: Iterable[str], inspect: Inspect) -> tuple[list[PlannedDate], li
 
     def described(parts: Sequence[str], pan: Sequence[str] = ()) -> PlannedDate:
         own = list(dict.fromkeys(file for part in (*parts, *pan) for file in sidecars[part]))
-        path = _whole_path(parts[0]) if len(parts) > 1 else parts[0]
+        path = _renamed(parts[0], scene_name) if len(parts) > 1 else parts[0]
         summary = inspect(Files(parts, pan, own))
         return PlannedDate(path=path, parts=list(parts), pan=list(pan), sidecars=own, raster=summary)
 
+    def header_of(path: str) -> RasterSummary | None:
+        try:
+            return described([path]).raster
+        except InvalidInputError:
+            return None
+
     dates = []
-    for parts in _mosaics([path for path in rasters if path not in reasons], described):
+    for parts in _wholes([path for path in rasters if path not in reasons], header_of):
         try:
             dates.append(described(parts))
         except InvalidInputError as error:
@@ -66,7 +80,7 @@ def group(paths: Iterable[str], inspect: Inspect) -> tuple[list[PlannedDate], li
             reason = str(error) if meant else "It is not imagery, nor the sidecar of any."
             left_out.append(LeftOut(path=parts[0], reason=reason, failed=meant))
             left_out += [LeftOut(path=part, reason=f"It goes with {parts[0]}.") for part in parts[1:]]
-    dates = _sharpened(dates, described, left_out)
+    dates = _best_layers(_sharpened(dates, described, left_out), left_out)
     placed = {path for date in dates for path in date.files} | {entry.path for entry in left_out}
     left_out += [
         LeftOut(path=path, reason="Its raster is left out.") for path in ordered if path not in placed
@@ -95,25 +109,52 @@ def _passed_over(paths: Sequence[str]) -> dict[str, str]:
         elif suffix in IMAGE_SUFFIXES and _QUALITY.search(name):
             extras[path] = "It is named as a quality mask. Import it on its own if it is a scene."
     images = [path for path in paths if PurePosixPath(path).suffix.lower() in IMAGE_SUFFIXES]
+    labels = [path for path in images if _LABELS.search(path)]
+    if len(labels) < len(images):
+        reasons |= dict.fromkeys(
+            labels, "It is in a folder of labels. Import that on its own if they are scenes."
+        )
     return reasons | (extras if len(images) > 1 else {})
 
 
-def _whole_path(path: str) -> str:
+def _renamed(path: str, rename: Callable[[str], str]) -> str:
     folder, slash, name = path.rpartition("/")
-    return folder + slash + whole_name(name)
+    return folder + slash + rename(name)
 
 
-def _mosaics(paths: Sequence[str], described: Callable[[list[str]], PlannedDate]) -> Iterator[list[str]]:
-    wholes = defaultdict(list)
+def _wholes(paths: Sequence[str], header_of: Callable[[str], RasterSummary | None]) -> Iterator[list[str]]:
+    """The files of each stack, mosaic or lone raster."""
+    stacks = list(band_sets(paths, header_of))
+    yield from stacks
+    stacked, wholes = {path for stack in stacks for path in stack}, defaultdict(list)
     for path in paths:
-        wholes[_whole_path(path), part_position(names.file_name(path)) is None].append(path)
+        if path not in stacked:
+            wholes[_renamed(path, whole_name), part_position(names.file_name(path)) is None].append(path)
     for parts in wholes.values():
-        try:
-            # Vendors place their parts. Pictures that only have such names are a user's own chips.
-            are_chips = len(parts) > 1 and not described(parts[:1]).raster.georeferenced
-        except InvalidInputError:
-            are_chips = False
+        # Vendors place their parts. Pictures that only have such names are a user's own chips.
+        are_chips = len(parts) > 1 and (first := header_of(parts[0])) and not first.georeferenced
         yield from ([part] for part in parts) if are_chips else [parts]
+
+
+def _best_layers(dates: list[PlannedDate], left_out: list[LeftOut]) -> list[PlannedDate]:
+    """One scene for each take, and no mask in the place of imagery that cannot be read."""
+    broken = {take_of(entry.path): entry.path for entry in left_out if entry.failed}
+    reasons = {
+        date.path: f"It is another layer of {best.path}. Import it on its own if it is a scene."
+        for date, best in lesser_layers(dates)
+    } | {
+        date.path: f"It goes with {other}."
+        for date in dates
+        if take_of(date.path)[1] != names.words(names.stem(names.file_name(date.path)))
+        and (other := broken.get(take_of(date.path)))
+    }
+    for date in dates:
+        left_out += [
+            LeftOut(path=part, reason=reasons[date.path])
+            for part in date.parts + date.pan
+            if date.path in reasons
+        ]
+    return [date for date in dates if date.path not in reasons]
 
 
 def _sharpened(
@@ -123,10 +164,14 @@ def _sharpened(
 ) -> list[PlannedDate]:
     pans = [date for date in dates if date.raster.bands == 1 and _PAN.search(names.in_folders(date.path, 1))]
     colours = [
-        date for date in dates if date.raster.bands >= 3 and _COLOUR.search(names.in_folders(date.path, 1))
+        date
+        for date in dates
+        if date.raster.bands >= 3
+        and _COLOUR.search(names.in_folders(date.path, 1))
+        and not is_false_colour(date.path)
     ]
     candidates = sorted(
-        (pair for pair in overlapping(colours, pans, share=_SAME_GROUND, of=max) if _taken_together(*pair)),
+        (pair for pair in overlapping(colours, pans, share=SAME_GROUND, of=max) if _taken_together(*pair)),
         key=lambda pair: -SequenceMatcher(None, pair[0].path, pair[1].path).ratio(),
     )
     left = {date.parts[0]: date for date in dates}
@@ -146,7 +191,7 @@ def _sharpened(
 
 
 def _either_half(path: str) -> str:
-    return _PAN.sub("*", _COLOUR.sub("*", _whole_path(path)))
+    return _PAN.sub("*", _COLOUR.sub("*", _renamed(path, whole_name)))
 
 
 def _taken_together(colour: PlannedDate, pan: PlannedDate) -> bool:
@@ -155,5 +200,5 @@ def _taken_together(colour: PlannedDate, pan: PlannedDate) -> bool:
     if not _SHARPENING[0] <= ratio <= _SHARPENING[1] or names.side(colour.path) != names.side(pan.path):
         return False
     if coarse.acquired and fine.acquired:
-        return abs((coarse.acquired - fine.acquired).total_seconds()) <= _SAME_PASS_SECONDS
+        return not are_passes_apart(coarse, fine)
     return names.fullest_date(colour.path) == names.fullest_date(pan.path)

@@ -46,7 +46,7 @@ def plan_paths(
         found = (found or dict.fromkeys(_named_in(pair_list))) | {pair_list: None}
     if not found:
         raise InvalidInputError("There are no files to import. Give rasters, or folders that hold them.")
-    found = dict.fromkeys(_sidecars_of(list(found))) | found
+    found |= {sidecar: found.get(sidecar) or found[raster] for sidecar, raster in _sidecars_of(list(found))}
     # One folder above what they share, which may be all that names a pair.
     base = Path(os.path.commonpath([file.parent for file in found])).parent
     paths_of = {file: shown(file.relative_to(base)) for file in found}
@@ -122,11 +122,12 @@ def _expanded(given: Path) -> Iterator[tuple[Path, str]]:
             yield match, shown(Path(match.name))
 
 
-def _sidecars_of(files: Sequence[Path]) -> list[Path]:
+def _sidecars_of(files: Sequence[Path]) -> list[tuple[Path, Path]]:
+    """Each with a raster that it is named for."""
     rasters = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
-    wanted = {(file.parent, name) for file in rasters for name in sidecar_names(file.name)}
+    wanted = {(file.parent, name): file for file in rasters for name in sidecar_names(file.name)}
     beside = (other for folder in {file.parent for file in rasters} for other in folder.iterdir())
-    return [other for other in beside if (other.parent, other.name.lower()) in wanted]
+    return [(other, raster) for other in beside if (raster := wanted.get((other.parent, other.name.lower())))]
 
 
 def _named_in(pair_list: Path) -> list[Path]:

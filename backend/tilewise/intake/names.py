@@ -12,8 +12,8 @@ def alone(pattern: str) -> re.Pattern[str]:
 
 
 # Letters and numbers count only as whole folders: in a file's name, they are more often the site's.
-_BEFORE = alone("before|pre|(?<![^/])(?:a|t1|old)(?=/)")
-_AFTER = alone("after|post|(?<![^/])(?:b|t2|new)(?=/)")
+_BEFORE = alone("before|pre|(?<![^/])(?:a|old|(?:t|time|im|img|image)_?1)(?=/)")
+_AFTER = alone("after|post|(?<![^/])(?:b|new|(?:t|time|im|img|image)_?2)(?=/)")
 _DATE = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?:[-_.]?(?:0[1-9]|1[0-2])(?:[-_.]?[0-3]\d(?:T\d{4,6}Z?)?)?)?(?!\d)", re.IGNORECASE
 )

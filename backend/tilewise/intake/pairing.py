@@ -70,7 +70,7 @@ class Pairing:
         return [
             (before, after)
             for before, after in pairs
-            if (self._compare(before, after) or (len(dates) == 2 and not self._side(before)))
+            if self._compare(before, after)
             and not (self._side(before) and self._side(before) == self._side(after))
             and names.stem(before.path) != names.stem(after.path)  # x.png is the mask of x.tif
         ]

@@ -1,7 +1,7 @@
 """The scenes that some files will make. The command, import folders and the console all ask here."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -42,9 +42,7 @@ class Intake:
         lists = (
             [self.pair_list] if self.pair_list else [*filter(is_pair_list, self.files)] * (kind == "change")
         )
-        dates, left_out = group(
-            self.files.keys() - lists, lambda files: inspect_raster(self._delivery(files, None))
-        )
+        dates, left_out = self._grouped(self.files.keys() - lists)
         if kind == "objects":
             scenes = [PlannedScene(name="", dates=[date]) for date in dates]
         else:
@@ -89,6 +87,18 @@ class Intake:
             site=scene.site or self.options.site,
             acquired_at=self.options.acquired_at,
         )
+
+    def _grouped(self, paths: Iterable[str]) -> tuple[list[PlannedDate], list[LeftOut]]:
+        """What the user gave as before is never merged with what they gave as after."""
+        sides = defaultdict(list)
+        for path in paths:
+            sides[self.stated[path].side if path in self.stated else 0].append(path)
+        dates, left_out = [], []
+        for side in sorted(sides):
+            found, others = group(sides[side], lambda files: inspect_raster(self._delivery(files, None)))
+            dates += found
+            left_out += others
+        return dates, left_out
 
     def _delivery(self, files: Files, bands: Sequence[int] | None) -> Delivery:
         parts, pan, sidecars = (

@@ -33,7 +33,7 @@ class PlanIn(Input):
 
 
 class PlannedDate(Output):
-    path: str = Field(description="That of its raster; for a mosaic, without the row and column.")
+    path: str = Field(description="That of its raster; for several files, without the part or the band.")
     parts: list[str]
     pan: list[str]
     sidecars: list[str]

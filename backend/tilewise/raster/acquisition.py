@@ -1,4 +1,4 @@
-"""When a raster was taken, by its metadata."""
+"""When a raster was taken, by its metadata or the name that its vendor gave it."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -21,6 +21,11 @@ _TAGS = (
 )
 _VENDORS_FIELDS = ("firstLineTime", "earliestAcqTime", "acquisitionDateTime", "IMAGING_DATE")
 """Maxar's two, Planet's and Airbus's."""
+_VENDORS_NAMES = re.compile(
+    r"^T\d\d[A-Z]{3}_(\d{8}T\d{6})_"  # Sentinel-2
+    r"|^L[COTEM]0\d_L\w{3}_\d{6}_(\d{8})_"  # Landsat, whose second date is that of processing
+    r"|^(\d{8}_\d{6})_(?:\d\d?_)?(?:[\da-f]{4}|ssc\w+?)_"  # Planet
+)
 
 
 def acquisition_time(dataset: DatasetReader) -> datetime | None:
@@ -41,6 +46,11 @@ def time_in_metadata(text: str) -> datetime | None:
     time_of_day = "".join(f"T{time}" for time in values("IMAGING_TIME")[:1])
     stated = (value for field in _VENDORS_FIELDS for value in values(field))
     return _first_time(value if "T" in value else value + time_of_day for value in stated)
+
+
+def time_in_name(name: str) -> datetime | None:
+    found = _VENDORS_NAMES.match(name)
+    return _first_time(filter(None, found.groups())) if found else None
 
 
 def _first_time(texts: Iterable[str]) -> datetime | None:

@@ -1,5 +1,6 @@
 """Which bands of a raster show as red, green and blue."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,12 @@ from rasterio.io import DatasetReader
 
 from tilewise.errors import InvalidInputError
 from tilewise.raster.description import Colour
+
+_VENDORS_ORDERS = (
+    (re.compile(r"IMG_(PHR1|SPOT[67]|PNEO)", re.IGNORECASE), 4, (1, 2, 3), "Airbus's"),
+    (re.compile(r"AnalyticMS", re.IGNORECASE), 8, (6, 4, 2), "PlanetScope's"),
+)
+"""By a file's name and its number of bands."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,9 @@ def overridden(detected: BandRoles, chosen: Sequence[int], *, count: int, name: 
     return BandRoles((red, green, blue), alpha, ready_to_show=is_colour)
 
 
-def band_roles(dataset: DatasetReader, descriptions: Sequence[str | None] = ()) -> BandRoles:
+def band_roles(
+    dataset: DatasetReader, descriptions: Sequence[str | None] = (), *, name: str = ""
+) -> BandRoles:
     meanings = dataset.colorinterp
     has_alpha = dataset.count > 1 and meanings[-1] == ColorInterp.alpha
     alpha = dataset.count if has_alpha else None
@@ -66,6 +75,9 @@ def band_roles(dataset: DatasetReader, descriptions: Sequence[str | None] = ()) 
         if {"red", "green", "blue"} <= set(names):
             rgb = (names.index("red") + 1, names.index("green") + 1, names.index("blue") + 1)
             return BandRoles(rgb, alpha, ready_to_show=is_8_bit)
+    for pattern, bands, order, vendor in _VENDORS_ORDERS:
+        if count == bands and pattern.search(name):
+            return BandRoles(order, alpha, ready_to_show=is_8_bit, presumed=vendor)
     if count == 3 or (count == 4 and is_8_bit):
         return BandRoles((1, 2, 3), alpha, ready_to_show=is_8_bit, presumed="red, green, blue")
     if count < 8:

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewise.raster import handles
+from tilewise.raster.correlation import Grey
 from tilewise.raster.description import DateDescription
 from tilewise.raster.grid import Grid
 from tilewise.raster.reader import read_window
-from tilewise.raster.registration import Grey, ShiftField, measure
+from tilewise.raster.registration import ShiftField, measure
 from tilewise.raster.tones import PATCH, match_tones
 
 _LEAST_DATA = 0.7
@@ -23,8 +24,8 @@ _MOST_SAMPLES = 12
 
 
 def residual_shift(paths: Sequence[Path], dates: Sequence[DateDescription], grid: Grid) -> ShiftField | None:
-    def read(date: int, x: int, y: int, side: int) -> Grey | None:
-        rgb, valid = read_window(paths[date], dates[date], (x, y, side, side))
+    def read(date: int, level: int, x: int, y: int, side: int) -> Grey | None:
+        rgb, valid = read_window(paths[date], dates[date], (x, y, side, side), level=level)
         if valid.mean() < _LEAST_DATA:
             return None
         grey: Grey = rgb.mean(axis=0, dtype=np.float32)

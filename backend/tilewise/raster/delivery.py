@@ -9,17 +9,18 @@ from pathlib import Path
 from tilewise.errors import InvalidInputError
 from tilewise.raster.gdal import gdal_environment
 from tilewise.raster.mosaic import Mosaic
-from tilewise.raster.naming import sidecar_names
+from tilewise.raster.naming import colour_bands, part_position, sidecar_names
 from tilewise.raster.sharpening import Sharpened
 from tilewise.raster.sidecars import parse_crs, read_sidecars
 from tilewise.raster.source import Source, open_raster
+from tilewise.raster.stack import Stack
 from tilewise.raster.strips import Raster, SourceRaster
 
 
 @dataclass(frozen=True)
 class Delivery:
     parts: tuple[Source, ...]
-    """One raster, or several to mosaic."""
+    """One raster; or several to mosaic or, if they are named as bands, to stack."""
     pan: tuple[Source, ...] = ()
     """The parts of a panchromatic band to sharpen them with."""
     sidecars: tuple[Source, ...] = ()
@@ -48,10 +49,28 @@ def open_date(date: Date, *, scratch: Path | None = None) -> Iterator[Raster]:
 
         def whole(parts: tuple[Source, ...], bands: tuple[int, ...] | None) -> Raster:
             open_part = partial(_open_part, delivery=delivery, bands=bands)
-            return Mosaic(parts, open_part) if len(parts) > 1 else stack.enter_context(open_part(parts[0]))
+            if colour_bands([part.name for part in parts]):
+                return Stack(
+                    [stack.enter_context(open_part(part, bands=None)) for part in parts], bands=bands
+                )
+            if len(parts) > 1:
+                return Mosaic(parts, open_part)
+            _check_alone(parts[0], raster := stack.enter_context(open_part(parts[0])), delivery)
+            return raster
 
         raster = whole(delivery.parts, delivery.bands)
         yield Sharpened(raster, whole(delivery.pan, None), scratch=scratch) if delivery.pan else raster
+
+
+def _check_alone(part: Source, raster: Raster, delivery: Delivery) -> None:
+    """The RPCs of a whole image would put any part of it where R1C1 lies."""
+    if raster.header.grid.georeferencing.crs or part_position(part.file_name) in (None, (1, 1)):
+        return
+    shared = [sidecar for sidecar in delivery.sidecars if not part_position(sidecar.file_name)]
+    if read_sidecars(part, shared).rpcs:
+        raise InvalidInputError(
+            f"{part.name} is placed only by the RPCs of its whole image. Import it with the other parts."
+        )
 
 
 @contextmanager

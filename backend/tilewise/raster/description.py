@@ -10,7 +10,9 @@ Tones = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
 
 LEAST_SHIFT = 0.5
 """In pixels. Dates that are closer than this are aligned."""
-_PLAIN_TO_SEE = 2.0
+PLAIN_TO_SEE = 6.0
+"""In pixels. Leaning roofs and relief alone put well-aligned dates a few apart."""
+_TOLERATED_SHARE = 0.15
 
 
 class _Frozen(BaseModel):
@@ -78,23 +80,23 @@ class Registration(_Frozen):
     median: float = Field(description="The shift in pixels, over the cells where it could be measured.")
     largest: float
     cells: tuple[str, ...] = Field(
-        description="Rows of cells over the scene: = left in place, + moved, ? not measurable, space no data."
+        description="Rows of cells over the scene: = left in place, + moved, ! still apart, "
+        "? not measurable, space no data."
     )
 
-    @property
-    def _unsure_share(self) -> float:
-        marks = "".join(self.cells).replace(" ", "")
-        return marks.count("?") / len(marks) if marks else 1
+    def _share(self, mark: str) -> float:
+        marks = "".join(self.cells).replace(" ", "") or "?"
+        return marks.count(mark) / len(marks)
 
     @computed_field(description="Whether someone should look at how the dates line up.")  # type: ignore[prop-decorator]
     @property
     def flagged(self) -> bool:
-        return self._unsure_share > 0.5 or (not self.corrected and self.median >= _PLAIN_TO_SEE)
+        return self._share("!") > _TOLERATED_SHARE or self._share("?") > 1 - _TOLERATED_SHARE
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def summary(self) -> str:
-        unsure = self._unsure_share
+        unsure, apart = self._share("?"), self._share("!")
         if unsure == 1:
             return "The shift between the dates could not be measured anywhere. Check that they line up."
         shift = f"{self.median:.1f} px, up to {self.largest:.1f}"
@@ -102,6 +104,7 @@ class Registration(_Frozen):
             found = f"A shift of {shift}, was corrected."
         else:
             found = "The dates line up." if self.median < LEAST_SHIFT else f"A shift of {shift}, was left."
+        found += f" {apart:.0%} of the scene is still {PLAIN_TO_SEE:g} px or more apart." * (apart >= 0.01)
         return found + (f" {unsure:.0%} of the scene could not be checked." if unsure >= 0.01 else "")
 
 

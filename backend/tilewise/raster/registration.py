@@ -2,31 +2,31 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft, ndimage
+from scipy import ndimage
 
-from tilewise.raster.description import LEAST_SHIFT, Registration
+from tilewise.raster.correlation import Grey, correlate
+from tilewise.raster.description import LEAST_SHIFT, PLAIN_TO_SEE, Registration
+from tilewise.raster.storage import top_level
 
-Grey = NDArray[np.float32]
-ReadGrey = Callable[[int, int, int, int], Grey | None]
-"""From a date, x, y and side to that square, or to None if much of it holds no data."""
+ReadGrey = Callable[[int, int, int, int, int], Grey | None]
+"""From a date, level, x, y and side to that square, or to None if much of it holds no data."""
 
 _SIDE, _SMALL_SIDE = 128, 64
 _MOST_CELLS = 48
 """Along each side of a scene."""
-_BANDWIDTH = 0.14
-"""In cycles a pixel. Finer detail differs between sensors, and a Gaussian peak is easily located."""
-_LEAST_PEAK = 4.5
-"""In standard deviations of the correlation surface."""
-_LEAST_LEAD = 1.2
-"""Over the next peak, which rows of like houses or furrows raise."""
+_WIDE_LEVEL = 2
+_LEAST_PEAK, _LEAST_WIDE_PEAK = 4.5, 7
+"""In standard deviations of the correlation surface. No neighbour is asked to confirm a wide look."""
 _AGREEMENT = 2.0
 _LEAST_AGREEING = 3
 _LEAST_SURE_SHARE = 0.1
+_LEAST_GROSS_SHARE = 0.3
+_LARGEST_OBJECT = 25
+"""In cells: the largest ship, at 30 cm."""
 _NOISE = 0.15
 
 
@@ -41,6 +41,8 @@ class ShiftField:
     held: NDArray[np.bool_]
     """Which cells hold data on both dates."""
     sure: NDArray[np.bool_]
+    rough: NDArray[np.float64]
+    """The shifts that a wider look around each cell finds, or NaN. They check, but never move, a pixel."""
 
     @property
     def sizes(self) -> NDArray[np.float64]:
@@ -62,73 +64,94 @@ class ShiftField:
         return np.asarray(down @ np.moveaxis(self.shifts, 2, 0).astype(np.float32) @ across.T)
 
     def report(self, *, corrected: bool) -> Registration:
-        marks = np.where(self.sure, np.where(self.shifts.any(axis=2) & corrected, "+", "="), "?")
+        found, moved = np.where(self.sure[..., None], self.shifts, self.rough), self.shifts * corrected
+        left = np.linalg.norm(found - moved, axis=2)
+        marks = np.select(
+            [~self.held, np.isnan(left), left >= PLAIN_TO_SEE, moved.any(axis=2)], [*" ?!+"], default="="
+        )
+        sizes = self.sizes if corrected else left[self.held & ~np.isnan(left)]
         return Registration(
             corrected=corrected,
-            median=round(self.median, 2),
-            largest=round(float(self.sizes.max(initial=0)), 2),
-            cells=tuple("".join(row) for row in np.where(self.held, marks, " ")),
+            median=round(float(np.median(sizes)), 2) if len(sizes) else 0,
+            largest=round(float(sizes.max(initial=0)), 2),
+            cells=tuple("".join(row) for row in marks),
         )
 
 
 def measure(read: ReadGrey, *, width: int, height: int) -> ShiftField | None:
-    """By phase correlation (Kuglin and Hines, 1975) in a lattice of cells. None if the scene is too small."""
+    """In a lattice of cells. None if the scene is too small."""
     side = _SIDE if min(width, height) >= 3 * _SIDE else _SMALL_SIDE
     if min(width, height) < 2 * side:
         return None
-    lefts, tops = (
-        np.linspace(0, length - side, min(length // side, _MOST_CELLS)).round().astype(int)
-        for length in (width, height)
-    )
-    shifts, held = np.full((len(tops), len(lefts), 2), np.nan), np.zeros((len(tops), len(lefts)), bool)
+    lefts, tops = (_spread(length - side, min(length // side, _MOST_CELLS)) for length in (width, height))
+    columns, rows = (corners.astype(np.float64) + side / 2 for corners in (lefts, tops))
+    rough = _wide_look(read, columns, rows, width=width, height=height, side=side)
+    start = _gross_shift(rough, side=side)
+    shifts, held = np.full_like(rough, np.nan), np.zeros(rough.shape[:2], bool)
     for (row, y), (column, x) in product(enumerate(tops.tolist()), enumerate(lefts.tolist())):
-        before, after = read(0, x, y, side), read(1, x, y, side)
-        if before is None or after is None:
-            continue
-        held[row, column] = True
-        if (shift := _correlate(before, after)) is None:
+        before, after = read(0, 0, x + start[0], y + start[1], side), read(1, 0, x, y, side)
+        held[row, column] = before is not None and after is not None
+        if (shift := correlate(before, after, least_peak=_LEAST_PEAK)) is None:
             continue
         # The taper pulls an estimate towards zero, so the fraction is measured with the whole pixels undone.
-        whole = shift.round().astype(int)
-        moved = read(0, x + whole[0], y + whole[1], side) if whole.any() else None
-        rest = None if moved is None else _correlate(moved, after)
-        shifts[row, column] = shift if rest is None else whole + rest
+        whole = start + shift.round().astype(int)
+        moved = read(0, 0, x + whole[0], y + whole[1], side) if (whole != start).any() else None
+        rest = correlate(moved, after, least_peak=_LEAST_PEAK)
+        shifts[row, column] = start + shift if rest is None else whole + rest
     sure = _confirmed(shifts)
     if sure.sum() < max(_LEAST_SURE_SHARE * held.sum(), 1):
         sure, shifts = np.zeros_like(sure), np.zeros_like(shifts)
     else:
+        sure &= ~_moved_objects(shifts, sure)
         shifts = shifts[*ndimage.distance_transform_edt(~sure, return_distances=False, return_indices=True)]
         shifts[np.hypot(shifts[..., 0], shifts[..., 1]) < _NOISE] = 0
-    return ShiftField(lefts + side / 2, tops + side / 2, shifts, held, sure)
+    return ShiftField(columns, rows, shifts, held, sure, rough)
 
 
-def _correlate(before: Grey, after: Grey) -> NDArray[np.float64] | None:
-    """The x and y by which `before` is displaced, if one peak stands out."""
-    side = len(after)
-    taper, passband = _filters(side)
-    first, second = (fft.rfft2((grey - grey.mean()) * taper) for grey in (before, after))
-    cross = first * second.conj()
-    surface = fft.fftshift(fft.irfft2(passband * cross / (np.abs(cross) + 1e-6), s=after.shape))
-    row, column = (int(index) for index in np.unravel_index(surface.argmax(), surface.shape))
-    peak, whole = surface[row, column], np.array([column, row]) - side // 2
-    if np.abs(whole).max() > side // 4 or peak <= _LEAST_PEAK * surface.std():
-        return None
-    lines = [surface[row, column - 1 : column + 2], surface[row - 1 : row + 2, column]]
-    low, top, high = np.log(np.maximum(lines, peak * 1e-3)).T
-    surface[row - 4 : row + 5, column - 4 : column + 5] = 0
-    if peak < _LEAST_LEAD * surface.max():
-        return None
-    return np.asarray(whole + (high - low) / (2 * (2 * top - low - high) + 1e-9))
+def _spread(last: int, count: int) -> NDArray[np.int64]:
+    return np.linspace(0, last, count).round().astype(int)
 
 
-@cache
-def _filters(side: int) -> tuple[Grey, Grey]:
-    frequency = np.hypot(fft.fftfreq(side)[:, None], fft.rfftfreq(side))
-    taper, passband = (
-        np.outer(np.hanning(side), np.hanning(side)),
-        np.exp(-((frequency / _BANDWIDTH) ** 2) / 2),
+def _wide_look(
+    read: ReadGrey,
+    columns: NDArray[np.float64],
+    rows: NDArray[np.float64],
+    *,
+    width: int,
+    height: int,
+    side: int,
+) -> NDArray[np.float64]:
+    """For each cell, the shift in the nearest of some larger squares, which reach past what was rebuilt."""
+    level = min(_WIDE_LEVEL, top_level(width, height), (min(width, height) // side).bit_length() - 1)
+    lefts, tops = (
+        _spread(length - side, min(2 * length // side - 1, _MOST_CELLS // 2))
+        for length in (width >> level, height >> level)
     )
-    return taper.astype(np.float32), passband.astype(np.float32)
+    found = np.full((len(tops), len(lefts), 2), np.nan)
+    for (row, y), (column, x) in product(enumerate(tops.tolist()), enumerate(lefts.tolist())):
+        shift = correlate(read(0, level, x, y, side), read(1, level, x, y, side), least_peak=_LEAST_WIDE_PEAK)
+        found[row, column] = np.nan if shift is None else shift * 2**level
+    down, across = (
+        np.abs(cells[:, None] - (corners + side / 2) * 2**level).argmin(axis=1)
+        for cells, corners in ((rows, tops), (columns, lefts))
+    )
+    return np.asarray(found[np.ix_(down, across)])
+
+
+def _gross_shift(rough: NDArray[np.float64], *, side: int) -> NDArray[np.int64]:
+    """Where cells begin their search: at the scene's usual shift, if that is near their reach or past it."""
+    found = rough[~np.isnan(rough[..., 0])]
+    usual = np.median(found, axis=0) if len(found) else np.zeros(2)
+    shared = (np.abs(rough - usual).max(axis=2) <= side / 8).mean() > _LEAST_GROSS_SHARE
+    return np.asarray(usual.round().astype(int) * (shared and np.abs(usual).max() > side / 8))
+
+
+def _moved_objects(shifts: NDArray[np.float64], sure: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Islands of cells that lie far from the scene's usual shift, too small for a mosaic's sheet."""
+    apart = np.linalg.norm(shifts - np.median(shifts[sure], axis=0), axis=2)
+    far, around = sure & (apart >= PLAIN_TO_SEE), np.ones((3, 3))
+    islands = ndimage.label(ndimage.binary_dilation(far, around), around)[0] * far
+    return np.asarray(far & (np.bincount(islands.ravel())[islands] <= min(_LARGEST_OBJECT, sure.sum() / 4)))
 
 
 def _confirmed(shifts: NDArray[np.float64]) -> NDArray[np.bool_]:

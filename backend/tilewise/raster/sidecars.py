@@ -109,7 +109,9 @@ def _world(text: str) -> dict[str, Any]:
 
 
 def _rpcs(text: str) -> dict[str, Any]:
-    """Either an .RPB's `lineOffset = 1;` and `lineNumCoef = (…);` or an _RPC.TXT's `LINE_OFF: 1 pixels`."""
+    """An .RPB's `lineOffset = 1;` and `lineNumCoef = (…);`, an _RPC.TXT's `LINE_OFF: 1 pixels`, or XML."""
+    if text.lstrip().startswith("<"):
+        return _airbus_rpcs(ElementTree.fromstring(text.strip()))
     values: dict[str, list[str]] = {}
     for key, _, value in sorted(
         re.findall(r"^\s*([A-Z]+_(?:OFF|SCALE|(?:NUM|DEN)_COEFF))(?:_(\d+))?:\s*(\S+)", text, re.MULTILINE),
@@ -120,6 +122,18 @@ def _rpcs(text: str) -> dict[str, Any]:
     for axis, term, listed in re.findall(pattern, text.lower()):
         values[f"{_RPB_AXES[axis]}_{_RPB_TERMS[term]}"] = listed.split(",")
     return {"rpcs": _whole_rpcs(values)}
+
+
+def _airbus_rpcs(root: ElementTree.Element) -> dict[str, Any]:
+    """Pléiades and SPOT count pixels from 1. Pléiades Neo, which names its model otherwise, counts from 0."""
+    counts_from_one = root.findall(".//Global_RFM/Inverse_Model/*")
+    terms = counts_from_one or root.findall(".//Global_RFM/GroundtoImage_Values/*")
+    lines = (f"{field.tag}: {field.text}" for field in terms + root.findall(".//Global_RFM/RFM_Validity/*"))
+    rpcs = _rpcs("\n".join(lines))["rpcs"]
+    return {
+        "rpcs": rpcs
+        | {key: str(float(rpcs[key]) - bool(counts_from_one)) for key in ("LINE_OFF", "SAMP_OFF")}
+    }
 
 
 def _whole_rpcs(values: dict[str, list[str]]) -> dict[str, str]:

@@ -15,16 +15,15 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from tilewise.errors import InvalidInputError
-from tilewise.raster.acquisition import acquisition_time
+from tilewise.raster.acquisition import acquisition_time, time_in_name
 from tilewise.raster.bands import BandRoles, band_roles, overridden
+from tilewise.raster.collars import collar_in, corner_fill, differs, is_lossy, with_fringe
 from tilewise.raster.grid import Grid, read_grid
 from tilewise.raster.sidecars import Sidecars
 from tilewise.raster.source import Source, reading_pixels, value_type
 
 STRIP_HEIGHT = 256
 
-_CORNER = 4
-_COLLAR_VALUES = (0, 1, 65535)
 _FILL_VALUES = (-9999, -32767, -32768)
 _LARGEST_VALUE = 1e30
 
@@ -91,7 +90,8 @@ class SourceRaster(Raster):
         self._source, self._dataset, self._mask = source, dataset, mask
         self._has_mask = dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]
         descriptions = tuple(sidecars.band_names.get(n, own) for n, own in enumerate(dataset.descriptions, 1))
-        grid, roles = read_grid(dataset, sidecars, crs=crs), band_roles(dataset, descriptions)
+        grid = read_grid(dataset, sidecars, crs=crs)
+        roles = band_roles(dataset, descriptions, name=source.file_name)
         if crs and grid.georeferencing.crs and not grid.footprint and grid != read_grid(dataset, sidecars):
             raise InvalidInputError(f"{source.name} lies nowhere on Earth in the CRS given. Check the CRS.")
         self.header = Header(
@@ -102,7 +102,7 @@ class SourceRaster(Raster):
             dtype=value_type(dataset),
             descriptions=descriptions,
             nodata=dataset.nodata if sidecars.nodata is None else sidecars.nodata,
-            acquired=acquisition_time(dataset) or sidecars.acquired,
+            acquired=acquisition_time(dataset) or sidecars.acquired or time_in_name(source.file_name),
         )
 
     def strips(self, window: Window | None = None) -> Generator[Strip, None, None]:
@@ -118,8 +118,11 @@ class SourceRaster(Raster):
                 valid &= self._dataset.read_masks(1, window=window) > 0
             if self._mask:
                 valid &= self._mask.read(1, window=window) > 0
-            if self._undeclared_collar is not None:
-                valid &= _between_first_and_last(_differs(values, self._undeclared_collar))
+            fill = self._undeclared_collar
+            if fill is not None:
+                valid &= ~collar_in(values, fill)
+        if 0 in (fill, self.header.nodata) and is_lossy(self._dataset):
+            valid &= ~with_fringe(collar_in(values, 0), values)
         return values, valid
 
     def _holds_data(self, values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -129,7 +132,7 @@ class SourceRaster(Raster):
             valid &= values[-1] > 0
             values = values[:-1]
         if self.header.nodata is not None:
-            valid &= _differs(values, self.header.nodata)
+            valid &= differs(values, self.header.nodata)
         clear = [index for index, colour in (roles.palette or {}).items() if colour[3] == 0]
         if clear:
             valid &= ~np.isin(values[0], clear)
@@ -145,27 +148,4 @@ class SourceRaster(Raster):
         """The value that fills a corner of a georeferenced raster that says nothing of its nodata."""
         grid, roles = self.header.grid, self.header.roles
         declared = self._has_mask or self._mask or roles.alpha or self.header.nodata is not None
-        if declared or roles.palette or grid.footprint is None:
-            return None
-        for y in (0, max(grid.height - _CORNER, 0)):
-            for x in (0, max(grid.width - _CORNER, 0)):
-                corner = self._dataset.read(window=Window(x, y, _CORNER, _CORNER))
-                for value in _COLLAR_VALUES:
-                    if (corner == value).all():
-                        return value
-        return None
-
-
-def _differs(values: NDArray[Any], fill: float) -> NDArray[np.bool_]:
-    """Where any band differs from `fill`. Band by band, to spare memory."""
-    differs = np.zeros(values.shape[1:], dtype=bool)
-    for band in values:
-        differs |= band != (int(fill) if float(fill).is_integer() and band.dtype.kind in "iu" else fill)
-    return differs
-
-
-def _between_first_and_last(data: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """A collar reaches in from the sides; a black shadow further in is data."""
-    from_left = np.logical_or.accumulate(data, axis=1)
-    from_right = np.logical_or.accumulate(data[:, ::-1], axis=1)[:, ::-1]
-    return from_left & from_right
+        return None if declared or roles.palette or grid.footprint is None else corner_fill(self._dataset)

@@ -7,14 +7,18 @@ from tests.browser.console.driving import (
     card,
     change,
     choose_files,
+    confirm,
     drop,
     enter,
     figure,
     follow,
+    forgive,
+    open_dialog,
     press,
     row,
 )
 from tests.raster.samples import speckle, utm
+from tests.support.deployments import Embedded
 from tests.support.imagery import raster
 
 
@@ -166,6 +170,38 @@ def test_a_delivery_and_a_world_file_are_added_with_the_bands_and_crs_given(visi
     dock, placed = project.every("/scenes")
     view = project.get(f"/tiles/{project.every('/tiles')[0]['id']}")["scene"]
     assert (dock["width"], view["dates"][0]["rgb_bands"], placed["georeferenced"]) == (128, [3, 2, 1], True)
+
+
+def test_a_folder_on_the_server_is_imported_and_watched(
+    open_page, tmp_path, bad_file, console_errors, serious_violations
+):
+    (inbox := tmp_path / "inbox").mkdir()
+    raster(inbox, "first.tif")
+    bad_file.rename(inbox / bad_file.name)
+    with Embedded(tmp_path, import_folders=inbox, watch_seconds=1) as server:
+        project = server.admin.new_project("objects", tile_size=64, total=0)
+        page = open_page(f"/projects/{project.id}/scenes/add", server.admin, base_url=server.url)
+        dialog = open_dialog(page, "Import a folder", {"Folder": str(tmp_path)})
+        confirm(dialog)
+        expect(dialog).to_contain_text("outside the server's import folders")
+        forgive(console_errors, 422)
+        enter(dialog, {"Folder": str(inbox), "Bands": "3,2,1"})
+        dialog.get_by_label("Watch it").check()
+        assert serious_violations(page) == []
+        confirm(dialog)
+
+        watched = row(card(page, "Folders on the server"), "inbox")
+        expect(watched).to_contain_text("notes.tif is not")
+        raster(inbox, "second.tif", seed=1)
+        expect(watched.get_by_role("cell", name="2", exact=True)).to_be_visible()
+        press(watched, "Stop watching")
+        expect(watched).to_be_hidden()
+        page.close()
+
+        project.settled()
+        view = project.get(f"/tiles/{project.every('/tiles')[0]['id']}")["scene"]
+        assert [scene["name"] for scene in project.every("/scenes")] == ["first.tif", "second.tif"]
+        assert view["dates"][0]["rgb_bands"] == [3, 2, 1]
 
 
 def test_an_abandoned_project_can_be_deleted(visit, admin, console_errors):

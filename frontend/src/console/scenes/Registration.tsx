@@ -3,7 +3,7 @@ import type { Scene } from "@/api/types";
 
 type Measured = NonNullable<Scene["registration"]>;
 
-const FILLS: Record<string, string> = { "=": "#2f9e44", "+": "#4dabf7", "?": "#f59f00" };
+const FILLS: Record<string, string> = { "=": "#2f9e44", "+": "#4dabf7", "!": "#f59f00", "?": "#adb5bd" };
 
 /** How a pair's dates line up, and on hover, where. */
 export function Registration({ registration }: { registration: Measured }) {
@@ -11,7 +11,9 @@ export function Registration({ registration }: { registration: Measured }) {
   const label = (
     <Group gap="sm" wrap="nowrap">
       <Cells cells={cells} />
-      <Text size="sm">{summary} Green stayed in place, blue was moved, and orange was not measurable.</Text>
+      <Text size="sm">
+        {summary} Green stayed in place, blue was moved, orange is still apart, and grey was not measurable.
+      </Text>
     </Group>
   );
   return (
