@@ -13,7 +13,8 @@ export function describeAnswer({ answer, skip_reason }: Pick<GalleryItem, "answe
 }
 
 export function describeLabel(label: GalleryItem): string {
-  if (label.answer === "partial") return `${counted(label.objects.length, "object")}, unfinished`;
+  if (label.answer === "partial")
+    return label.objects.length ? `${counted(label.objects.length, "object")}, unfinished` : "Taken back";
   if (label.answer !== "outlined") return describeAnswer(label);
   return label.objects.length > 0 ? counted(label.objects.length, "object") : "Nothing here";
 }
