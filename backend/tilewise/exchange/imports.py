@@ -47,8 +47,11 @@ def apply(
         label.answer, label.classes = one.answer, one.classes
         label.edits = [Edit(**change._asdict()) for change in one.changes if not batch.is_plain(change)]
         labels.record(db, tile=tile, label=label, current=current)
+        if one.takes_back and label.applied:
+            label.revision = tile.revision = tile.revision + 1
+            tile.state, tile.answered, project.ranking_stale = "unlabelled", False, True
         batch.add(label, one.changes)
     batch.store()
     withdraw_unwanted(db, project_id=project.id)
-    if any(tile.state == "labelled" for tile, _ in standing.values()):
+    if any(one.takes_back or standing[one.tile_id][0].state == "labelled" for one in planned):
         request_training(project, trigger="import")

@@ -72,6 +72,9 @@ class Counts(Output):
     boxes: int = 0
     removed: int = Field(default=0, description="Objects of earlier imports that the files replace.")
     unfinished: int = Field(default=0, description="Tiles that got objects, but still need a label.")
+    taken_back: int = Field(
+        default=0, description="Tiles that only these files had labelled, and that are unlabelled again."
+    )
     kept: int = Field(default=0, description="Tiles that are left as analysts labelled them.")
 
 

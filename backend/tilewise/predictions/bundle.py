@@ -96,6 +96,7 @@ def _summary(kind: Kind, sources: Counter[bool], visits: Sequence[Visit]) -> str
         "Scenes with no ground to see within the areas": sum(
             not any(one.ground for one in visit.sightings) for visit in visits
         ),
+        "Pairs whose dates are out of line, which may read as change": sum(one.shifted for one in visits),
         "Scenes in pixels, as they have no georeferencing": sum(not visit.on_earth for visit in visits),
     }
     head = f"{things}: {sources[True]:,} by the model, {sources[False]:,} by people."

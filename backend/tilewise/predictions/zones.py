@@ -50,6 +50,7 @@ class Visit:
     site: str
     dates: tuple[str | None, ...]
     on_earth: bool
+    shifted: bool
     footprint: MultiPolygon
     areas: Sequence[Placed]
     """Its own, if it is in pixels."""
@@ -64,6 +65,7 @@ class Visit:
             subject.site or subject.name,
             tuple(moment.date().isoformat() if moment else None for moment in moments),
             raster.georeferenced,
+            bool(raster.registration and raster.registration.flagged),
             polygonal(_placed([shapely.box(0, 0, raster.width, raster.height)], raster)[0]),
             () if raster.georeferenced else subject.reach.areas,
             [_sighting(view, subject) for view in views],

@@ -11,6 +11,7 @@ from tilewise.exchange.coco import read_coco
 from tilewise.exchange.formats.coco import coco_entries
 from tilewise.exchange.formats.masks import mask_entries
 from tilewise.exchange.frames import Target
+from tilewise.exchange.mask_files import MaskFiles
 from tilewise.exchange.names import stem_of
 from tilewise.exchange.reading import Reading
 from tilewise.exchange.truth import Entry
@@ -66,7 +67,9 @@ class Dataset:
         try:
             said = entry.read(target)
             if said.unknown and not self.reading.problems:
-                raise InvalidInputError("It holds its nodata value, so it is not complete. Unset that value.")
+                raise InvalidInputError(
+                    "It has ground with no data, so it is not complete. Fill that with 0."
+                )
             if any(mark.is_box for mark in said.marks):
                 raise InvalidInputError("An object has only a box, and no segmentation. Give outlines.")
         except InvalidInputError as error:
@@ -106,7 +109,7 @@ def change_dataset(before: Path, after: Path, truth: Path) -> Dataset:
 def _with_masks(kind: Kind, classes: list[str], rasters: Mapping[str, list[Path]], folder: Path) -> Dataset:
     masks = images_in(folder)
     reading = Reading(kind=kind, classes=classes, renamed={})
-    entries = mask_entries([_source(path) for path in masks.values()], {}, reading)
+    entries = mask_entries(MaskFiles([_source(path) for path in masks.values()], [], reading), {}, reading)
     return Dataset(reading, rasters, require_all(rasters, dict(zip(masks, entries, strict=True)), folder))
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from tilewise.errors import InvalidInputError
-from tilewise.exchange import imports
+from tilewise.exchange import certificates, imports
 from tilewise.exchange.archives import unpacked
 from tilewise.exchange.formats.detection import read_entries
 from tilewise.exchange.frames import Target
@@ -49,19 +49,16 @@ def import_labels(run: Run) -> None:
             if not request.dry_run:
                 raise
             reading.note(str(error))
+        fingerprint = certificates.fingerprint(files)
         progress = run.stage("checking" if request.dry_run else "importing")
         for done, (name, own) in enumerate(claims.items()):
             progress(done / len(claims))
-            if not (planned := _plan(run, by_name[name], own, request, reading)):
+            if not (planned := _plan(run, by_name[name], own, request, reading, fingerprint)):
                 continue
             matched.append(SceneCounts(name=name, **planned.counts))
             withheld += planned.withheld
-            for part in [] if request.dry_run else _parts(planned.labels):
-                with run.storing() as (db, project, _):
-                    user_id = run.attempt.arguments["user_id"]
-                    imports.apply(
-                        db, project=project, scene_id=by_name[name].id, user_id=user_id, planned=part
-                    )
+            if not request.dry_run:
+                _store(run, by_name[name].id, planned)
     if not request.dry_run and not matched:
         cause = next(iter(reading.problems), f"No {request.only or 'listed'} scene matches.")
         raise InvalidInputError(f"Nothing was imported. {cause}")
@@ -80,6 +77,7 @@ def _plan(
     entries: Sequence[tuple[Entry, Window | None]],
     request: ImportIn,
     reading: Reading,
+    fingerprint: str,
 ) -> Plan | None:
     with run.reading() as (db, _):
         stored = tiles.load(db, scene_id=scene.id)
@@ -100,8 +98,26 @@ def _plan(
     truth = combined(truths + failed, join=reading.kind == "objects")
     with run.reading() as (db, project):
         return plan(
-            db, project=project, scene_id=scene.id, tiles=stored, target=target, truth=truth, request=request
+            db,
+            project=project,
+            scene_id=scene.id,
+            tiles=stored,
+            target=target,
+            truth=truth,
+            request=request,
+            files=fingerprint,
         )
+
+
+def _store(run: Run, scene_id: int, planned: Plan) -> None:
+    """The certificates go last, so that a job which starts again plans the rest of the same labels."""
+    parts = list(_parts(planned.labels))
+    for part in parts or ([[]] if planned.certificates else []):
+        with run.storing() as (db, project, _):
+            user_id = run.attempt.arguments["user_id"]
+            imports.apply(db, project=project, scene_id=scene_id, user_id=user_id, planned=part)
+            if not parts or part is parts[-1]:
+                certificates.store(db, scene_id=scene_id, changed=planned.certificates)
 
 
 def _parts(labels: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
@@ -122,6 +138,7 @@ def _report(request: ImportIn, reading: Reading, matched: list[SceneCounts]) -> 
         "boxes among them": totals["boxes"] or None,
         "objects of earlier imports removed": totals["removed"] or None,
         "tiles with objects that still need a label": totals["unfinished"] or None,
+        "tiles returned to unlabelled": totals["taken_back"] or None,
         "tiles left as analysts labelled them": totals["kept"] or None,
         "annotations of other categories ignored": sum(
             one.count for one in reading.categories if not one.class_name

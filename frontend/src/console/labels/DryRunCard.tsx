@@ -36,6 +36,7 @@ export function DryRunCard({ project, job, error }: { project: Project; job?: Jo
                 "Tiles to finish": report.unfinished,
               }),
               ...(report.removed > 0 && { "Earlier objects removed": report.removed }),
+              ...(report.taken_back > 0 && { "Tiles returned to unlabelled": report.taken_back }),
               "Left out": report.left_out,
             }}
           />

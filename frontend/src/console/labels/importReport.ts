@@ -15,6 +15,7 @@ export interface ImportReport {
   boxes: number;
   removed: number;
   unfinished: number;
+  taken_back: number;
   left_out: number;
   matched: { name: string; labels: number; objects: number }[];
   categories: Category[];
