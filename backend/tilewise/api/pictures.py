@@ -17,7 +17,9 @@ class PngResponse(Response):
     media_type = "image/png"
 
     def __init__(self, content: bytes, status_code: int = 200) -> None:
-        super().__init__(content, status_code, {"Cache-Control": "private, max-age=31536000, immutable"})
+        # By cookie, so that a browser does not show what it kept to whoever uses it after a sign-out.
+        caching = {"Cache-Control": "private, max-age=31536000, immutable", "Vary": "Cookie, Authorization"}
+        super().__init__(content, status_code, caching)
 
 
 async def _look(
