@@ -80,6 +80,7 @@ def test_a_world_file_is_read_however_it_is_spelled(tmp_path, text):
         ({"pgw": WORLD}, "EPSG:1", "not a known CRS"),
         ({"rpb": "lineOffset = 1;"}, None, "lack all or part of"),
         ({"png_aux_xml": "<PAMDataset>"}, None, "port.png.aux.xml cannot be read"),
+        ({"rpb": "<!DOCTYPE a><a/>"}, None, "declares a document type"),
     ],
 )
 def test_a_bad_sidecar_is_refused_with_its_cause(tmp_path, sidecars, crs, cause):

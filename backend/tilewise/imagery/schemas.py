@@ -54,7 +54,7 @@ def dates_of(uploads: Sequence[int | DateIn]) -> list[DateIn]:
 
 
 class EstimateIn(Input):
-    scenes: list[SceneUploads] = Field(max_length=5000)
+    scenes: list[SceneUploads] = Field(max_length=5000, fail_fast=True)
     tile_size: int | None = Field(default=None, ge=1, le=MAX_ID, description="By default, the project's.")
     resolution: Resolution = None
 

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from tilewise.errors import InvalidInputError
 from tilewise.intake import names
-from tilewise.intake.footprints import overlapping
+from tilewise.intake.footprints import Footprints, overlap
 from tilewise.intake.layers import (
     SAME_GROUND,
     are_passes_apart,
@@ -29,6 +29,7 @@ _LABELS = re.compile(r"(?:^|/)(?:masks?|labels?|targets?|truth|gt|annotations?)/
 _PAN = names.alone(r"pan|panchro(?:matic)?|p|p[123][a-z]s")
 _COLOUR = names.alone(r"ms\d?|mul|multi(?:spectral)?|xs|m[123][a-z]s")
 _SHARPENING = (1.4, 8)
+_WAY_OUT = "Import it on its own if it is a scene."
 _NOT_RASTERS = {
     **dict.fromkeys([".ovr", ".rrd", ".aux"], "Overviews are made again at ingest."),
     **dict.fromkeys([".zip", ".tar", ".gz", ".tgz", ".7z"], "It is an archive. Unpack it first."),
@@ -105,15 +106,13 @@ def _passed_over(paths: Sequence[str]) -> dict[str, str]:
         if suffix in _NOT_RASTERS:
             reasons[path] = _NOT_RASTERS[suffix]
         elif suffix in IMAGE_SUFFIXES and _PREVIEW.search(name):
-            extras[path] = "It is named as a browse image. Import it on its own if it is a scene."
+            extras[path] = f"It is named as a browse image. {_WAY_OUT}"
         elif suffix in IMAGE_SUFFIXES and _QUALITY.search(name):
-            extras[path] = "It is named as a quality mask. Import it on its own if it is a scene."
+            extras[path] = f"It is named as a quality mask. {_WAY_OUT}"
     images = [path for path in paths if PurePosixPath(path).suffix.lower() in IMAGE_SUFFIXES]
     labels = [path for path in images if _LABELS.search(path)]
     if len(labels) < len(images):
-        reasons |= dict.fromkeys(
-            labels, "It is in a folder of labels. Import that on its own if they are scenes."
-        )
+        reasons |= dict.fromkeys(labels, f"It is in a folder of labels. {_WAY_OUT}")
     return reasons | (extras if len(images) > 1 else {})
 
 
@@ -140,7 +139,7 @@ def _best_layers(dates: list[PlannedDate], left_out: list[LeftOut]) -> list[Plan
     """One scene for each take, and no mask in the place of imagery that cannot be read."""
     broken = {take_of(entry.path): entry.path for entry in left_out if entry.failed}
     reasons = {
-        date.path: f"It is another layer of {best.path}. Import it on its own if it is a scene."
+        date.path: f"It is another layer of {names.file_name(best.path)}. {_WAY_OUT}"
         for date, best in lesser_layers(dates)
     } | {
         date.path: f"It goes with {other}."
@@ -170,8 +169,14 @@ def _sharpened(
         and _COLOUR.search(names.in_folders(date.path, 1))
         and not is_false_colour(date.path)
     ]
+    ground = Footprints(pans)
     candidates = sorted(
-        (pair for pair in overlapping(colours, pans, share=SAME_GROUND, of=max) if _taken_together(*pair)),
+        (
+            (colour, pan)
+            for colour in colours
+            for pan in ground.near(colour)
+            if _taken_together(colour, pan) and overlap(colour, pan, share=SAME_GROUND, of=max)
+        ),
         key=lambda pair: -SequenceMatcher(None, pair[0].path, pair[1].path).ratio(),
     )
     left = {date.parts[0]: date for date in dates}

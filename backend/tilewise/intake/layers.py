@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from tilewise.intake import names
-from tilewise.intake.footprints import overlapping
+from tilewise.intake.footprints import overlap
 from tilewise.intake.schemas import PlannedDate
 from tilewise.raster.description import RasterSummary
 from tilewise.raster.naming import BAND, IMAGE_SUFFIXES, band_of, colour_bands, scene_name, whole_name
@@ -57,9 +57,10 @@ def lesser_layers(dates: Sequence[PlannedDate]) -> Iterator[tuple[PlannedDate, P
         takes[take_of(date.path)].append(date)
     for layers in takes.values():
         best, *others = sorted(layers, key=_worth, reverse=True)
-        placed = [date for date in others if date.raster.footprint and best.raster.footprint]
-        for _, other in overlapping([best], placed, share=SAME_GROUND, of=max) if placed else []:
-            if not are_passes_apart(best.raster, other.raster):
+        for other in others:
+            if overlap(best, other, share=SAME_GROUND, of=max) and not are_passes_apart(
+                best.raster, other.raster
+            ):
                 yield other, best
 
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cmp_to_key
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from tilewise.intake import names
-from tilewise.intake.footprints import overlapping
+from tilewise.intake.footprints import Footprints, overlap
 from tilewise.intake.schemas import PlannedDate
 
 Pair = tuple[PlannedDate, PlannedDate]
@@ -22,6 +22,17 @@ class Stated(NamedTuple):
     side: int
     path: str
     """Within the folder that was given."""
+
+
+class _Time(NamedTuple):
+    day: str
+    side: int
+
+    def is_before(self, other: "_Time") -> bool:
+        if self.side or other.side:
+            return self.side < 0 < other.side
+        known = min(len(self.day), len(other.day))
+        return self.day[:known] < other.day[:known]
 
 
 class Pairing:
@@ -43,18 +54,17 @@ class Pairing:
 
     def by_footprint(self, dates: Sequence[PlannedDate], *, wanting: Sequence[PlannedDate]) -> list[Pair]:
         """Each date with the latest earlier ones of its ground, where either still wants a partner."""
-        earlier = defaultdict(list)
-        for after, before in overlapping(dates, dates, share=_SHARED_GROUND, of=min) if wanting else []:
-            if self._surely_earlier(before, after):
-                earlier[id(after)].append(before)
         alone, pairs = {id(date) for date in wanting}, []
-        for after in dates:
-            latest = max(map(_day, earlier[id(after)]), default="")
-            pairs += [
-                (before, after)
-                for before in earlier[id(after)]
-                if _day(before) == latest and alone & {id(before), id(after)}
-            ]
+        times = {id(date): _Time(_day(date), self._side(date)) for date in dates}
+        timed = [date for date in dates if any(times[id(date)])] if alone else []
+        ground = Footprints(timed)
+        for after in timed:
+            earlier = [date for date in ground.near(after) if times[id(date)].is_before(times[id(after)])]
+            earlier.sort(key=lambda date: times[id(date)].day, reverse=True)
+            for _, same_day in groupby(earlier, key=lambda date: times[id(date)].day):
+                if latest := [date for date in same_day if _share_ground(date, after)]:
+                    pairs += [(before, after) for before in latest if alone & {id(before), id(after)}]
+                    break
         return pairs
 
     def in_order(self, dates: Sequence[PlannedDate]) -> list[PlannedDate]:
@@ -82,12 +92,6 @@ class Pairing:
         digits, others = names.date_digits(one.path), names.date_digits(other.path)
         return self._side(one) - self._side(other) or by_metadata or (digits > others) - (digits < others)
 
-    def _surely_earlier(self, one: PlannedDate, other: PlannedDate) -> bool:
-        if self._side(one) or self._side(other):
-            return self._side(one) < 0 < self._side(other)
-        known = min(len(_day(one)), len(_day(other)))
-        return _day(one)[:known] < _day(other)[:known]
-
     def _stated_side(self, date: PlannedDate) -> int:
         stated = self._stated.get(date.parts[0])
         return stated.side if stated else 0
@@ -112,4 +116,8 @@ def _day(date: PlannedDate) -> str:
 
 def _lie_apart(one: PlannedDate, other: PlannedDate) -> bool:
     placed = one.raster.footprint and other.raster.footprint
-    return bool(placed) and not overlapping([one], [other], share=_SHARED_GROUND, of=min)
+    return bool(placed) and not _share_ground(one, other)
+
+
+def _share_ground(one: PlannedDate, other: PlannedDate) -> bool:
+    return overlap(one, other, share=_SHARED_GROUND, of=min)

@@ -21,9 +21,11 @@ class ListedFile(Input):
 class Corrections(Input):
     """Each names two dates by their `path` in an earlier plan, in either order."""
 
-    joined: list[TwoDates] = Field(default=[], description="To pair, in the order of their times.")
-    parted: list[TwoDates] = Field(default=[], description="Not to pair.")
-    swapped: list[TwoDates] = Field(default=[], description="To pair the other way round.")
+    joined: list[TwoDates] = Field(
+        default=[], fail_fast=True, description="To pair, in the order of their times."
+    )
+    parted: list[TwoDates] = Field(default=[], fail_fast=True, description="Not to pair.")
+    swapped: list[TwoDates] = Field(default=[], fail_fast=True, description="To pair the other way round.")
 
 
 class PlanIn(Input):

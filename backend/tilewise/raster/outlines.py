@@ -46,6 +46,9 @@ def clipped(outline: MultiPolygon, *, width: int, height: int) -> MultiPolygon:
 def parse_polygons(coordinates: Sequence[Sequence[Ring]]) -> MultiPolygon:
     """Check GeoJSON MultiPolygon coordinates, whose rings may be left open."""
     try:
+        # Before the work on each ring. Closing points do not count, hence the margin.
+        if (given := sum(len(ring) for part in coordinates for ring in part)) > 2 * MAX_VERTICES:
+            raise _too_many_points(given)
         parts = [[_parse_ring(ring) for ring in part] for part in coordinates]
     except (TypeError, ValueError, OverflowError) as error:
         raise InvalidInputError(
@@ -56,13 +59,17 @@ def parse_polygons(coordinates: Sequence[Sequence[Ring]]) -> MultiPolygon:
         raise InvalidInputError("The outline, or a part of it, is empty. Draw at least three points.")
     vertices = sum(len(ring) for part in parts for ring in part)
     if vertices > MAX_VERTICES:
-        raise TooLargeError(
-            f"The outline has {vertices:,} points; the limit is {MAX_VERTICES:,}. Simplify or split it."
-        )
+        raise _too_many_points(vertices)
     outline = MultiPolygon([Polygon(shell, holes) for shell, *holes in parts])
     if not outline.is_valid:
         raise InvalidInputError(_explain_invalid(outline))
     return outline
+
+
+def _too_many_points(count: int) -> TooLargeError:
+    return TooLargeError(
+        f"The outline has {count:,} points; the limit is {MAX_VERTICES:,}. Simplify or split it."
+    )
 
 
 def _parse_ring(ring: Ring) -> NDArray[np.float64]:

@@ -19,6 +19,7 @@ from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.raster.acquisition import time_in_metadata, time_in_tags
 from tilewise.raster.description import ControlPoint
 from tilewise.raster.naming import SidecarKind, sidecar_names
+from tilewise.raster.screening import names_a_file
 from tilewise.raster.source import Source
 
 MAX_SIDECAR_BYTES = 16 * 2**20
@@ -56,6 +57,8 @@ def read_sidecars(raster: Source, offered: Iterable[Source]) -> Sidecars:
 
 def parse_crs(text: str) -> CRS:
     """A code or WKT. GDAL's own parser would also take a path or a URL, and read it."""
+    if names_a_file(text):
+        raise InvalidInputError("The CRS points at another file. Give a code such as EPSG:32631.")
     code = re.fullmatch(r"(?:([A-Za-z]+):)?(\d{1,8})", text.strip())
     try:
         return (
@@ -81,10 +84,16 @@ def _read(source: Source, kind: SidecarKind) -> dict[str, Any]:
         ) from error
 
 
+def _xml(text: str) -> ElementTree.Element:
+    if "<!DOCTYPE" in text:  # its entities can swell a hundredfold
+        raise ValueError("it declares a document type")
+    return ElementTree.fromstring(text.strip())
+
+
 def _number(text: str | None) -> float:
     # Some locales write decimal commas, and no writer of these files groups thousands.
     spelled = (text or "").strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", spelled) and math.isfinite(float(spelled)):
+    if re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", spelled) and math.isfinite(float(spelled)):
         return float(spelled)
     raise ValueError(f"{(text or '').strip()[:40]!r} is not a number")
 
@@ -111,10 +120,10 @@ def _world(text: str) -> dict[str, Any]:
 def _rpcs(text: str) -> dict[str, Any]:
     """An .RPB's `lineOffset = 1;` and `lineNumCoef = (…);`, an _RPC.TXT's `LINE_OFF: 1 pixels`, or XML."""
     if text.lstrip().startswith("<"):
-        return _airbus_rpcs(ElementTree.fromstring(text.strip()))
+        return _airbus_rpcs(_xml(text))
     values: dict[str, list[str]] = {}
     for key, _, value in sorted(
-        re.findall(r"^\s*([A-Z]+_(?:OFF|SCALE|(?:NUM|DEN)_COEFF))(?:_(\d+))?:\s*(\S+)", text, re.MULTILINE),
+        re.findall(r"^ *\t*([A-Z]+_(?:OFF|SCALE|(?:NUM|DEN)_COEFF))(?:_(\d+))?:\s*(\S+)", text, re.MULTILINE),
         key=lambda line: int(line[1] or 0),
     ):
         values.setdefault(key, []).append(value)
@@ -147,7 +156,7 @@ def _whole_rpcs(values: dict[str, list[str]]) -> dict[str, str]:
 
 
 def _aux(text: str) -> dict[str, Any]:
-    root = ElementTree.fromstring(text.strip())
+    root = _xml(text)
 
     def items(domain: str) -> dict[str, str]:
         groups = (group for group in root.findall("Metadata") if group.get("domain", "") == domain)

@@ -14,6 +14,7 @@ from rasterio.io import DatasetReader
 
 from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.raster.gdal import gdal_environment, open_dataset
+from tilewise.raster.screening import cites_a_file, has_swelling_text, names_a_file
 
 DRIVERS = ("GTiff", "PNG", "JPEG", "JP2OpenJPEG", "NITF", "WEBP")
 
@@ -51,6 +52,7 @@ def open_raster(source: Source) -> Iterator[DatasetReader]:
     """Open by content, alone, with an allowed driver; refuse what the header shows cannot be read."""
     if not source.path.is_file():
         raise InvalidInputError(f"{source.name} is not a file. Give one image file, not a folder or a URL.")
+    _screen(source)
     with gdal_environment():
         try:
             dataset = open_dataset(source.path, drivers=source.drivers)
@@ -74,9 +76,22 @@ def reading_pixels(source: Source) -> Iterator[None]:
         ) from error
 
 
-def _unopenable(source: Source) -> InvalidInputError:
+def _screen(source: Source) -> None:
     if not os.access(source.path, os.R_OK):
-        return InvalidInputError(f"{source.name} may not be read. Check its permissions.")
+        raise InvalidInputError(f"{source.name} may not be read. Check its permissions.")
+    if has_swelling_text(source.path):
+        raise TooLargeError(f"{source.name} holds too much compressed text. Save it again without metadata.")
+    if cites_a_file(source.path):
+        raise _crs_points_away(source.name)
+
+
+def _crs_points_away(name: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"The CRS of {name} points at another file. Set a code with gdal_translate -a_srs."
+    )
+
+
+def _unopenable(source: Source) -> InvalidInputError:
     with source.path.open("rb") as file:
         start = file.read(1024)
     if not start:
@@ -105,6 +120,8 @@ def _check_layout(dataset: DatasetReader, name: str) -> None:
         raise InvalidInputError(
             f"{name} points at another file for its overviews. Write it again with gdal_translate."
         )
+    if any(crs and names_a_file(crs.to_wkt(version="WKT2_2019")) for crs in (dataset.crs, dataset.gcps[1])):
+        raise _crs_points_away(name)
     if len(set(dataset.dtypes)) != 1:
         raise InvalidInputError(
             f"{name} has no bands, or bands of different types. "

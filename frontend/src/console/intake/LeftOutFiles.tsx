@@ -31,7 +31,7 @@ export function LeftOutFiles({ plan, remove }: { plan: Plan; remove(paths: strin
             columns={{
               file: ({ path }) => path,
               why: ({ reason, failed }) => (
-                <Text size="sm" c={failed ? "red" : "dimmed"}>
+                <Text size="sm" c={failed ? "red" : "dimmed"} style={{ overflowWrap: "anywhere" }}>
                   {reason}
                 </Text>
               ),
