@@ -61,9 +61,11 @@ class Scenes:
 
     def under(self, geometries: Geometries, *, owner: str) -> dict[str, NDArray[np.intp]]:
         """For each scene, the places of the geometries in longitude and latitude that reach it."""
-        tree = shapely.STRtree(geometries)
-        reached = {name: tree.query(ground, predicate="intersects") for name, ground in self._grounds.items()}
-        found = {name: np.sort(places) for name, places in reached.items() if len(places)}
+        names, index = self._by_ground
+        reached = defaultdict(list)
+        for place, part in index.query(geometries, predicate="intersects").T.tolist():
+            reached[names[part]].append(place)
+        found = {name: np.unique(reached[name]) for name in sorted(reached)}
         if not self._every_date:
             self._check_one_date(found, owner)
         return found
@@ -73,14 +75,10 @@ class Scenes:
 
     def systems_around(self, geometries: Geometries) -> list[CRS]:
         """The scenes' own CRSs in which some of these coordinates lie on a scene."""
-        tree, systems = shapely.STRtree(geometries), []
-        for scene in (candidate.raster for candidate in self._scenes.values()):
-            placement = scene.georeferencing
-            if scene.georeferenced and placement.crs and placement.transform:
-                to_ground = Affine(*placement.transform).to_shapely()
-                if len(tree.query(affine_transform(shapely.box(0, 0, scene.width, scene.height), to_ground))):
-                    system = CRS.from_wkt(placement.crs)
-                    systems += [] if system in systems else [system]
+        stated, index = self._by_own_coordinates
+        systems: list[CRS] = []
+        for system in map(CRS.from_wkt, sorted({stated[place] for place in index.query(geometries)[1]})):
+            systems += [] if system in systems else [system]
         return systems
 
     def is_georeferenced(self, name: str) -> bool:
@@ -97,6 +95,23 @@ class Scenes:
             name: shapely.MultiPolygon([translate(outlines[name], xoff=turn) for turn in (-360, 0, 360)])
             for name in sorted(outlines)
         }
+
+    @cached_property
+    def _by_ground(self) -> tuple[list[str], shapely.STRtree]:
+        parts = [(name, part) for name, ground in self._grounds.items() for part in ground.geoms]
+        return [name for name, _ in parts], shapely.STRtree([part for _, part in parts])
+
+    @cached_property
+    def _by_own_coordinates(self) -> tuple[list[str], shapely.STRtree]:
+        """Each scene's CRS, and its outline in that."""
+        stated, outlines = [], []
+        for scene in (candidate.raster for candidate in self._scenes.values()):
+            placement = scene.georeferencing
+            if scene.georeferenced and placement.crs and placement.transform:
+                to_ground = Affine(*placement.transform).to_shapely()
+                stated.append(placement.crs)
+                outlines.append(affine_transform(shapely.box(0, 0, scene.width, scene.height), to_ground))
+        return stated, shapely.STRtree(outlines)
 
     def _check_one_date(self, found: dict[str, NDArray[np.intp]], owner: str) -> None:
         """Aircraft move, so what was seen on one date says nothing of another."""
