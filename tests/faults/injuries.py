@@ -47,6 +47,7 @@ class Injuries:
                 worker.resume()
 
     def _kill_redis(self):
+        self._await_running("train")
         self._deployment.redis.stop()  # it saves nothing
         time.sleep(OUTAGE_SECONDS)
         self._deployment.redis.start()

@@ -62,7 +62,7 @@ def run(setup, folder, *, faults=None, seed=0, **settings):
             for name, injure in islice(cycle(injuries.items()), faults):
                 began = time.monotonic()
                 injure()
-                _await_resumption(service, crew)
+                _await_resumption(service, crew, after=name)
                 outcome.recoveries[name].append(seconds := time.monotonic() - began)
                 if seconds > RESUMED_WITHIN:
                     outcome.violations.append(f"After '{name}', work resumed only in {seconds:.0f} s.")
@@ -74,7 +74,7 @@ def run(setup, folder, *, faults=None, seed=0, **settings):
     return outcome
 
 
-def _await_resumption(service, crew):
+def _await_resumption(service, crew, *, after):
     """Until a label has been stored, and a training and a ranking have both ended, since the fault."""
     since, by_the_clock = time.monotonic(), now()
     ended = select(func.count(Job.kind.distinct())).where(
@@ -85,7 +85,11 @@ def _await_resumption(service, crew):
         with suppress(OperationalError), service.database.reading() as db:
             return crew.last_acknowledged_at > since and db.scalar(ended) == 2
 
-    eventually(has_resumed, seconds=3 * RESUMED_WITHIN, explain=lambda: crew.violations)
+    eventually(
+        has_resumed,
+        seconds=3 * RESUMED_WITHIN,
+        explain=lambda: f"Work did not resume after '{after}'. {crew.violations}",
+    )
 
 
 def _trainings_of_rounds(service):

@@ -74,7 +74,8 @@ def _transport(settings: Settings) -> dict[str, Any]:
         timeouts = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
         return {
             "broker_url": settings.broker_url,
-            "broker_transport_options": timeouts,
+            # An acknowledgement that fails after Redis has restarted leaves a worker deaf for good.
+            "broker_transport_options": {**timeouts, "ack_emulation": False},
             "result_backend": settings.broker_url,
             "result_backend_transport_options": {"retry_policy": {"max_retries": 0}},
             "redis_socket_connect_timeout": timeouts["socket_connect_timeout"],
