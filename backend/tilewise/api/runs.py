@@ -3,10 +3,10 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import AwareDatetime
 
 from tilewise.api.access import AsAdmin, ProjectAccess
 from tilewise.database import now
+from tilewise.fields import Moment
 from tilewise.loop import runs, status
 from tilewise.loop.schemas import RunOut
 
@@ -29,7 +29,7 @@ def start_run(access: AsAdmin, wait: Wait = 0) -> RunOut:
 
 
 @router.get("")
-def get_run(access: AsAdmin, since: AwareDatetime, wait: Wait = 0) -> RunOut:
+def get_run(access: AsAdmin, since: Moment, wait: Wait = 0) -> RunOut:
     """Go on waiting for a run, by the `since` that starting it gave."""
     return _awaited(access, since, wait)
 
