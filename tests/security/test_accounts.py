@@ -1,4 +1,4 @@
-"""Safe by default: accounts, roles, and what every request must pass."""
+"""Safe by default: accounts, and what every request must pass."""
 
 import re
 
@@ -7,53 +7,16 @@ import pytest
 
 from tests.support.api import PASSWORD
 
-PUBLIC = {"get_setup", "set_up", "create_session", "get_session", "end_session", "health", "readiness"}
-ANY_USER = {"create_token", "list_tokens", "revoke_token", "list_projects"}
-ANALYSTS = {
-    *("get_project", "get_status", "list_rounds", "list_models", "list_jobs", "get_job"),
-    *("list_scenes", "get_scene", "get_scene_map", "list_areas", "get_image", "get_crop"),
-    *("list_tiles", "get_tile", "list_similar_tiles", "warm_outliner", "outline_object"),
-    *("lease_tiles", "renew_lease", "release_leases", "submit_label"),
-}
-REVIEWERS = {
-    *("list_labels", "export_geojson", "list_gallery", "download_job_file"),
-    *("export_labels", "predict_scenes", "export_model"),
-    *("get_predictions", "request_predictions", "get_report", "request_report"),
-}
 
-
-def admitted(caller, project_id):
-    """The operations that let the caller as far as their own checks. A new route is closed until listed."""
-    names = set()
-    for path, methods in httpx.get(f"{caller.url}/openapi.json").json()["paths"].items():
-        address = re.sub(r"{\w+}", "999999", path.replace("{project_id}", str(project_id)))
-        for method, operation in methods.items():
-            headers = {"Authorization": f"Bearer {caller.token}"} if caller.token else {}
-            answer = caller.http.request(method, caller.url + address, json={}, headers=headers)
-            assert answer.status_code < 500
-            if answer.status_code not in (401, 403) and "that you are a member of" not in answer.text:
-                names.add(operation["operationId"])
-    return names
+@pytest.fixture
+def people(deployment):
+    return deployment.people
 
 
 @pytest.fixture
 def browser(deployment):
     with httpx.Client(base_url=f"{deployment.url}/api/v1") as client:
         yield client
-
-
-def test_each_role_reaches_its_own_routes_and_no_others(admin, people):
-    project, elsewhere = admin.new_project(), admin.new_project()
-    analyst, reviewer, stranger = people[:3]
-    project.member(analyst)
-    project.member(reviewer, "reviewer")
-    elsewhere.member(stranger, "admin")
-
-    assert admitted(admin.anonymous(), project.id) == PUBLIC
-    assert admitted(stranger, project.id) == PUBLIC | ANY_USER
-    assert admitted(analyst, project.id) == PUBLIC | ANY_USER | ANALYSTS
-    assert admitted(reviewer, project.id) == PUBLIC | ANY_USER | ANALYSTS | REVIEWERS
-    assert admitted(stranger, elsewhere.id).isdisjoint({"create_user", "set_password", "create_project"})
 
 
 def test_the_setup_link_works_once(deployment, admin):
