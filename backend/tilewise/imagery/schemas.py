@@ -2,9 +2,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from tilewise.fields import MAX_ID, Id, Input, Name, Output
+from tilewise.fields import MAX_ID, Id, Input, Moment, Name, Output
 from tilewise.imagery.terms import SceneRole, SceneState, TileRole, TileState
 from tilewise.projects.schemas import Resolution
 from tilewise.raster.description import Registration
@@ -74,9 +74,7 @@ class SceneIn(Input):
     site: Name | None = Field(
         default=None, description="Scenes of one site are held out together. By default, from the footprint."
     )
-    acquired_at: AwareDatetime | None = Field(
-        default=None, description="By default, from the raster's metadata."
-    )
+    acquired_at: Moment | None = Field(default=None, description="By default, from the raster's metadata.")
     keep: list[Id] = Field(
         default=[], max_length=20 * MAX_PARTS, description="Those of its uploads that another scene will use."
     )

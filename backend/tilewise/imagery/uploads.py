@@ -47,7 +47,8 @@ def store(service: Service, *, project_id: int, name: str, chunks: Iterable[byte
 
 
 def get_uploads(db: Session, *, project_id: int, ids: Sequence[int]) -> list[Upload]:
-    own, found = select(Upload).filter_by(project_id=project_id), {}
+    own = select(Upload).filter_by(project_id=project_id)
+    found: dict[int, Upload] = {}
     for start in range(0, len(ids), _ROWS_AT_ONCE):
         rows = db.scalars(own.where(Upload.id.in_(ids[start : start + _ROWS_AT_ONCE])))
         found |= {upload.id: upload for upload in rows}

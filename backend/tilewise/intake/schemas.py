@@ -1,9 +1,9 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from tilewise.fields import Id, Input, Name, Output
+from tilewise.fields import Id, Input, Moment, Name, Output
 from tilewise.imagery.schemas import Bands, Crs
 from tilewise.raster.description import RasterSummary
 
@@ -81,7 +81,7 @@ class ImportOptions(Input):
 
     role: Literal["pool", "evaluation"] = "pool"
     site: Name | None = None
-    acquired_at: AwareDatetime | None = None
+    acquired_at: Moment | None = None
     crs: Crs = None
     bands: list[Bands] = Field(default=[], max_length=2, description="For all dates; or before, then after.")
 
