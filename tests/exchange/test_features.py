@@ -213,3 +213,12 @@ def test_a_study_area_beside_the_objects_is_not_one_of_them(tmp_path, name, rena
         options = {"layer": layer, "crs": "EPSG:32631", "geometry_type": "Polygon"}
         pyogrio.raw.write(tmp_path / "a.gpkg", shapely.to_wkb([outline]), [], [], **options)
     assert read(tmp_path / "a.gpkg", on=FIELD, categories=renamed)[0]["field.tif"].bounds == [(5, 5, 9, 9)]
+
+
+def test_the_same_objects_in_two_files_are_imported_once(tmp_path):
+    """As in a folder with one layer in two formats, or from chips that overlap."""
+    listed = [(on_ground(5, 5, 9, 9), {}), (on_ground(6, 6, 8, 8), {}), (on_ground(70, 5, 75, 9), {})]
+    first = saved(tmp_path, "a.geojson", collection(*listed, **UTM))
+    others = [(on_ground(70, 5, 80, 9, "EPSG:4326"), {}), (on_ground(90, 5, 95, 9, "EPSG:4326"), {})]
+    said = read(first, saved(tmp_path, "b.geojson", collection(*others)), on=FIELD)[0]["field.tif"]
+    assert said.bounds == [(5, 5, 9, 9), (6, 6, 8, 8), (70, 5, 80, 9), (90, 5, 95, 9)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import rasterio
+from affine import Affine
 from PIL import Image
 from rasterio.crs import CRS
 
@@ -82,3 +83,17 @@ def test_a_world_file_places_a_mask_of_its_scenes_size(tmp_path, stem):
     said, reading = read(path, *beside, on={"field.tif": scene(east=0)})
     assert (said["field.tif"].bounds, said["field.tif"].complete) == ([(70, 69, 90, 79)], [2, 3])
     assert reading.notes == []
+
+
+def test_an_object_across_two_georeferenced_masks_is_one(tmp_path):
+    halves = [
+        mask(
+            tmp_path,
+            (np.s_[0, 5:15, columns], 1),
+            name=f"chip {left}.tif",
+            crs="EPSG:32631",
+            transform=Affine(1, 0, EAST + left, 0, -1, NORTH),
+        )
+        for left, columns in [(-64, np.s_[120:]), (64, np.s_[:6])]
+    ]
+    assert outcome(*halves, on={"field.tif": scene(east=0)}) == ([(56, 5, 70, 15)], [0, 1, 2, 3])

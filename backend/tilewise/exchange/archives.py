@@ -19,6 +19,9 @@ MAX_GROWTH = 200
 """How many times its own size an archive may unpack to, once that is past `_SMALL_BYTES`."""
 
 _SMALL_BYTES = 2**30
+_SMALL_TEXT_BYTES = 2**24
+"""Parsed text takes many times its size in memory, and unlike an empty mask it never packs that well."""
+_TEXT = (".json", ".geojson", ".csv", ".tsv", ".txt")
 
 
 @contextmanager
@@ -56,6 +59,12 @@ def _check(source: Source, members: list[zipfile.ZipInfo]) -> None:
         raise TooLargeError(
             f"{source.name} unpacks to {len(members):,} files and {size:,} bytes; its limits are "
             f"{MAX_FILES:,} and {most:,}. Split it, or leave the imagery out."
+        )
+    text = sum(member.file_size for member in members if suffix_of(member.filename) in _TEXT)
+    if text > max(_SMALL_TEXT_BYTES, source.path.stat().st_size * MAX_GROWTH):
+        raise TooLargeError(
+            f"{source.name} unpacks to {text:,} bytes of text, over {MAX_GROWTH} times its size. "
+            "Send its files unpacked."
         )
     for member in members:
         if stat.S_ISLNK(member.external_attr >> 16):

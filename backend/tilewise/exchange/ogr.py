@@ -16,6 +16,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.exchange.repair import Geometries
+from tilewise.raster.screening import names_a_file
 from tilewise.raster.source import Source
 from tilewise.spreadsheets import read_text
 
@@ -25,7 +26,7 @@ SHAPEFILE_PARTS = {".shp", ".shx", ".dbf", ".prj", ".cpg", ".qpj", ".qix", ".sbn
 _SHAPEFILE_START = b"\x00\x00\x27\x0a"
 _GEOPACKAGE_IDS = (b"GPKG", b"GP10", b"GP11")
 _MOST_PRJ_BYTES = 2**16
-_VIRTUAL = re.compile(r"\bvirtual\b.*\btable\b.*\busing\b", re.IGNORECASE | re.DOTALL)
+_VIRTUAL = {"virtual", "table", "using"}
 _SPATIAL_INDEX = re.compile(
     r'CREATE VIRTUAL TABLE ("([^"]|"")+"|\w+) USING rtree ?\([\w, ]+\)', re.IGNORECASE
 )
@@ -82,12 +83,25 @@ def _check_schema(path: Path, name: str) -> None:
         ).fetchall()
         views = {table for table, kind, _ in schema if kind == "view"}
         if not (
-            any(_VIRTUAL.search(sql) and not _SPATIAL_INDEX.fullmatch(sql) for *_, sql in schema)
+            any(_is_virtual(sql) for *_, sql in schema)
             or any(view.startswith("gpkg") for view in views)
             or views & {table for (table,) in db.execute("SELECT lower(table_name) FROM gpkg_contents")}
         ):
+            # GDAL parses these as it opens the file.
+            if any(
+                names_a_file(str(cell))
+                for row in db.execute("SELECT * FROM gpkg_spatial_ref_sys")
+                for cell in row
+            ):
+                raise InvalidInputError(
+                    f"A CRS in {name} points at another file. Export it with an EPSG code."
+                )
             return
     raise InvalidInputError(f"{name} holds a view or a virtual table. Export its layers to a new GeoPackage.")
+
+
+def _is_virtual(sql: str) -> bool:
+    return _VIRTUAL.issubset(re.findall(r"\w+", sql.lower())) and not _SPATIAL_INDEX.fullmatch(sql)
 
 
 def _read(path: Path, layer: str, source: Source) -> Table:

@@ -69,7 +69,7 @@ def plan(
         asked &= truth.asked(target, project.classes, complete=False)
 
     changes: dict[int, list[Change]] = defaultdict(list)
-    withheld: Counter[str] = Counter()
+    withheld = +Counter({"on the same object from another file": truth.repeated})
     if project.kind == "change":
         changed = truth.changed(target) & wanted
         asked |= changed[:, None]

@@ -13,13 +13,13 @@ from tilewise.errors import InvalidInputError
 from tilewise.exchange.repair import Geometries
 from tilewise.raster.gdal import gdal_environment
 from tilewise.raster.grid import LONLAT, near_longitude
+from tilewise.raster.screening import names_a_file
 
 _CODE = re.compile(
     r"(?:urn:ogc:def:crs:|https?://www\.opengis\.net/def/crs/)?"
     r"(?:([a-z]+)[:/ ]+(?:[\d.]+[:/])?)?(\d+|crs84h?)",
     re.IGNORECASE,
 )
-_NAMES_A_FILE = re.compile(r"(init|file|model|grids)\s*=(?!@null)|parameterfile|proj4_grids", re.IGNORECASE)
 _STRAIGHT_UNITS = 250
 """Metres or feet. Longer edges are split, since they bend when they are reprojected."""
 _MOST_SPLITS = 1000
@@ -32,7 +32,7 @@ def parse_crs(text: str, *, owner: str) -> CRS:
         f"The CRS of {owner}, {text[:60]!r}, is not known or points at another file. "
         "State it as a code such as EPSG:32631."
     )
-    if _NAMES_A_FILE.search(text):
+    if names_a_file(text):
         raise refusal
     try:
         with gdal_environment():

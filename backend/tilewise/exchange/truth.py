@@ -1,7 +1,7 @@
 """What label files say about a scene, whatever their format. All of it is in the scene's pixels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from tilewise.exchange.frames import Target
 from tilewise.exchange.joining import join_touching, joined
+from tilewise.labelling.objects import duplicates
 
 CHANGED_SHARE = 0.1
 
@@ -42,6 +43,10 @@ class Truth:
     grounds: list[Ground] = field(default_factory=list)
     unknown: list[BaseGeometry] = field(default_factory=list)
     """Where something may be that is not among the marks. It is never background."""
+    is_piece: bool = False
+    """Like a window, it shows only part of its scene, and cuts the objects on its edge."""
+    repeated: int = 0
+    """How many objects another file had too."""
 
     def asked(self, target: Target, classes: Sequence[str], *, complete: bool) -> NDArray[np.bool_]:
         """(tiles, classes): where what is not marked is background."""
@@ -70,21 +75,30 @@ class Entry:
 
 
 def combined(truths: Sequence[tuple[Target, Truth]], *, join: bool) -> Truth:
-    """Parts of an object are joined by their key or, with none, where they meet on the edge of a window."""
+    """What all the files say of a scene. With `join`, each object is there once, and whole."""
     whole = Truth()
-    keyed: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    entire: list[tuple[int, Mark]] = []
     cut: list[tuple[int, Mark]] = []
     for origin, (target, truth) in enumerate(truths):
         whole.grounds += truth.grounds
         whole.unknown += truth.unknown
-        for mark in truth.marks:
-            if join and target.window and mark.key:
-                keyed[mark.class_name, mark.key].append(mark)
-            elif join and target.window:
-                cut.append((origin, mark))
-            else:
-                whole.marks.append(mark)
-    whole.marks += [own[0]._replace(outline=joined([one.outline for one in own])) for own in keyed.values()]
+        is_cut = join and (target.window or truth.is_piece)
+        (cut if is_cut else entire).extend((origin, mark) for mark in truth.marks)
+    entire += [(len(truths), mark) for mark in _pieced(cut)]
+    repeats = _repeats(entire) if join else set()
+    whole.marks = [mark for place, (_, mark) in enumerate(entire) if place not in repeats]
+    whole.repeated = len(repeats)
+    return whole
+
+
+def _pieced(parts: Sequence[tuple[int, Mark]]) -> Iterator[Mark]:
+    """Parts of an object are joined by their key or, with none, where those of two origins meet."""
+    keyed: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    for _, mark in parts:
+        if mark.key:
+            keyed[mark.class_name, mark.key].append(mark)
+    yield from (own[0]._replace(outline=joined([one.outline for one in own])) for own in keyed.values())
+    cut = [(origin, mark) for origin, mark in parts if not mark.key]
     for place, outline in join_touching(
         [mark.outline for _, mark in cut],
         [(mark.class_name, mark.is_box) for _, mark in cut],
@@ -92,7 +106,17 @@ def combined(truths: Sequence[tuple[Target, Truth]], *, join: bool) -> Truth:
     ):
         mark = cut[place][1]
         is_joined_box = mark.is_box and outline.area > mark.outline.area
-        whole.marks.append(
-            mark._replace(outline=MultiPolygon([shapely.envelope(outline)]) if is_joined_box else outline)
-        )
-    return whole
+        yield mark._replace(outline=MultiPolygon([shapely.envelope(outline)]) if is_joined_box else outline)
+
+
+def _repeats(found: Sequence[tuple[int, Mark]]) -> set[int]:
+    """The places to drop. Of one object from two origins, an outline goes before a box, then the larger."""
+    if len({origin for origin, _ in found}) < 2:
+        return set()
+    origins, marks = zip(*found, strict=True)
+    outlines = [mark.outline for mark in marks]
+    return {
+        min(one, other, key=lambda place: (not marks[place].is_box, outlines[place].area))
+        for one, other in duplicates(outlines, outlines)
+        if origins[one] > origins[other] and marks[one].class_name == marks[other].class_name
+    }

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import safetensors
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -19,6 +19,8 @@ WEIGHTS, DESCRIPTION = "model.safetensors", "model.json"
 FORMAT_VERSION = 1
 MOST_BYTES = {WEIGHTS: 2**30, DESCRIPTION: 2**26}
 
+_MOST_GROWTH = 10
+"""Weights hardly pack at all."""
 _PICKLE = b"\x80"
 _WAY_OUT = "Give the zip or the folder that `tilewise models export` makes."
 
@@ -68,7 +70,7 @@ class Description(Input):
     scores: dict[str, int | float | None]
     origin: str = Field(max_length=1000)
     weights_sha256: str
-    trained_on: list[Ground]
+    trained_on: list[Ground] = Field(fail_fast=True)
 
     @model_validator(mode="after")
     def _has_its_thresholds(self) -> Self:
@@ -134,12 +136,22 @@ def _in_zip(path: Path, name: str) -> dict[str, bytes]:
             if "data.pkl" in members:  # as torch.save writes
                 raise _pickled(name)
             _check_sizes({part: member.file_size for part, member in members.items()}, name)
-            return {part: archive.read(members[part]) for part in MOST_BYTES}
+            if members[WEIGHTS].file_size > _MOST_GROWTH * path.stat().st_size:
+                raise TooLargeError(f"{name} unpacks to over {_MOST_GROWTH} times its size. {_WAY_OUT}")
+            return {part: _unpacked(archive, members[part], name) for part in MOST_BYTES}
     except (BadZipFile, zlib.error, RuntimeError) as error:
         with path.open("rb") as file:
             if file.read(1) == _PICKLE and not name.endswith(".safetensors"):
                 raise _pickled(name) from error
         raise InvalidInputError(f"{name} is not a zip that can be read. {_WAY_OUT}") from error
+
+
+def _unpacked(archive: ZipFile, member: ZipInfo, name: str) -> bytes:
+    """Python bounds its memory only for Deflate, and only when it is told how much to read."""
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise InvalidInputError(f"{name} is compressed by an unusual method. {_WAY_OUT}")
+    with archive.open(member) as file:
+        return file.read(member.file_size)
 
 
 def _check_sizes(sizes: dict[str, int], name: str) -> None:

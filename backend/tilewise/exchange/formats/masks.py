@@ -88,7 +88,7 @@ def _read(files: MaskFiles, source: Source, listed: list[str], reading: Reading,
         for index, outline in marked
         if not outline.is_empty and (name := reading.class_of(categories[index] or str(index + 1)))
     ]
-    return Truth(marks, [Ground(ground, set(filter(None, classes)))], list(unknown))
+    return Truth(marks, [Ground(ground, set(filter(None, classes)))], list(unknown), is_piece=frame is None)
 
 
 def _frame_of(grid: Grid, target: Target) -> Frame | None:
