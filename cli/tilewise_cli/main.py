@@ -17,6 +17,7 @@ from tilewise_cli.commands import (
     models,
     operations,
     projects,
+    review,
     scenes,
     servers,
 )
@@ -37,6 +38,7 @@ for commands in (
     projects.app,
     scenes.app,
     models.app,
+    review.app,
 ):
     app.add_typer(commands)
 for commands in (imports.app, exports.app):

@@ -4,6 +4,7 @@ import { Redirect, Route, Switch } from "wouter";
 import { TokensPage } from "./accounts/TokensPage";
 import { UsersPage } from "./accounts/UsersPage";
 import type { Project } from "./api/types";
+import { ServiceAuditPage } from "./audit/AuditPages";
 import { OutboxProvider } from "./outbox/OutboxProvider";
 import { NewProjectPage } from "./projects/NewProjectPage";
 import { ProjectListPage } from "./projects/ProjectListPage";
@@ -47,6 +48,7 @@ function SignedInPages() {
         <Route path="/" component={ProjectListPage} />
         <Route path="/tokens" component={TokensPage} />
         {is_admin && <Route path="/users" component={UsersPage} />}
+        {is_admin && <Route path="/audit" component={ServiceAuditPage} />}
         {is_admin && <Route path="/new" component={NewProjectPage} />}
         <Route path="/projects/:id/label/*?">
           {({ id }) => <WithProject id={id} page={WorkbenchPage} />}

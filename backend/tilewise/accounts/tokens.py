@@ -37,11 +37,12 @@ def api_tokens(user_id: int) -> Select[Token]:
     return select(Token).filter_by(user_id=user_id, kind="api")
 
 
-def revoke(db: Session, *, user_id: int, token_id: int) -> None:
+def revoke(db: Session, *, user_id: int, token_id: int) -> Token:
     token = db.scalar(api_tokens(user_id).filter_by(id=token_id))
     if token is None:
         raise NotFoundError(f"You have no token {token_id}.")
     db.delete(token)
+    return token
 
 
 def end_session(db: Session, *, secret: str) -> None:

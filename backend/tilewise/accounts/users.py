@@ -36,25 +36,30 @@ def create(db: Session, *, name: str, password: str, is_admin: bool) -> User:
     return user
 
 
-def set_password(db: Session, *, user_id: int, password: str) -> None:
+def set_password(db: Session, *, user_id: int, password: str) -> User:
     """Also signs the user out everywhere and revokes their tokens, in case the old password had leaked."""
-    _numbered(db, user_id).password_hash = passwords.hash(password)
+    user = _numbered(db, user_id)
+    user.password_hash = passwords.hash(password)
     db.execute(delete(Token).filter_by(user_id=user_id))
+    return user
 
 
-def change(db: Session, *, user_id: int, request: UserChange) -> User:
+def change(db: Session, *, user_id: int, request: UserChange) -> tuple[User, dict[str, bool]]:
+    """Also returns the values that it replaced."""
     # Locked, so that two admins cannot each remove the other.
     admins = db.scalars(
         select(User).filter_by(is_admin=True).order_by(User.id).with_for_update(key_share=True)
     ).all()
     user = _numbered(db, user_id)
-    for field, value in request.model_dump(exclude_none=True).items():
+    changes = request.model_dump(exclude_none=True)
+    old = {field: getattr(user, field) for field in changes}
+    for field, value in changes.items():
         setattr(user, field, value)
     if not any(one.is_admin and not one.disabled for one in (user, *admins)):
         raise ConflictError(f"{user.name} is the only admin of the service. Make another first.")
     if user.disabled:
         db.execute(delete(Token).filter_by(user_id=user_id))
-    return user
+    return user, old
 
 
 def setup_needed(db: Session) -> bool:

@@ -11,6 +11,8 @@ from sqlalchemy.orm import Session
 
 from tilewise.accounts import tokens
 from tilewise.accounts.tables import User
+from tilewise.audit import log
+from tilewise.audit.terms import Action
 from tilewise.errors import ForbiddenError, NotSignedInError
 from tilewise.fields import MAX_ID
 from tilewise.loop import advance
@@ -97,6 +99,24 @@ class ProjectAccess:
 
     def changing(self) -> AbstractContextManager[tuple[Session, Project]]:
         return advance.changing(self.service, self.project_id)
+
+    def audit(
+        self,
+        db: Session,
+        action: Action,
+        subject: str = "",
+        *,
+        old: log.Values | None = None,
+        new: log.Values | None = None,
+    ) -> None:
+        """In the transaction of the change, so that neither is stored without the other."""
+        project = db.get_one(Project, self.project_id)
+        log.record(db, action, subject, user_id=self.user_id, project=project, old=old, new=new)
+
+    def audit_download(self, action: Action, subject: str) -> None:
+        """Before the first byte is sent, so that nothing leaves unrecorded."""
+        with self.service.transaction() as db:
+            self.audit(db, action, subject)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from tilewise.accounts.schemas import (
 from tilewise.accounts.tables import User
 from tilewise.api.access import SESSION_COOKIE, Cookie, PathId, SignedIn, SiteAdmin, TheService, Visitor
 from tilewise.api.paging import Paging
+from tilewise.audit import log
 from tilewise.fields import Page
 from tilewise.service import Service
 
@@ -35,6 +36,7 @@ def set_up(setup: SetupIn, service: TheService, request: Request, response: Resp
     """Create the first admin with the token of the link that the server printed, and sign in."""
     with service.transaction() as db:
         user = users.create_first_admin(db, secret=setup.token, name=setup.name, password=setup.password)
+        log.record(db, "set_up", user.name, user_id=user.id, new=log.values(user, "is_admin"))
     return _start_session(service, user, request, response)
 
 
@@ -66,6 +68,7 @@ def create_token(token: TokenIn, user: SignedIn, service: TheService) -> NewToke
     """A bearer token with all of the caller's rights."""
     with service.transaction() as db:
         issued, secret = tokens.issue(db, kind="api", user_id=user.id, name=token.name)
+        log.record(db, "create_token", issued.name, user_id=user.id)
     return NewTokenOut(**dict(TokenOut.model_validate(issued)), secret=secret)
 
 
@@ -78,13 +81,16 @@ def list_tokens(user: SignedIn, service: TheService, paging: Paging) -> Page[Tok
 @router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(token_id: PathId, user: SignedIn, service: TheService) -> None:
     with service.transaction() as db:
-        tokens.revoke(db, user_id=user.id, token_id=token_id)
+        revoked = tokens.revoke(db, user_id=user.id, token_id=token_id)
+        log.record(db, "revoke_token", revoked.name, user_id=user.id)
 
 
 @router.post("/users", status_code=201)
-def create_user(user: UserIn, _admin: SiteAdmin, service: TheService) -> UserOut:
+def create_user(user: UserIn, admin: SiteAdmin, service: TheService) -> UserOut:
     with service.transaction() as db:
-        return UserOut.model_validate(users.create(db, **user.model_dump()))
+        created = users.create(db, **user.model_dump())
+        log.record(db, "create_user", created.name, user_id=admin.id, new=log.values(created, "is_admin"))
+        return UserOut.model_validate(created)
 
 
 @router.get("/users")
@@ -94,17 +100,20 @@ def list_users(_admin: SiteAdmin, service: TheService, paging: Paging) -> Page[U
 
 
 @router.patch("/users/{user_id}")
-def change_user(user_id: PathId, request: UserChange, _admin: SiteAdmin, service: TheService) -> UserOut:
+def change_user(user_id: PathId, request: UserChange, admin: SiteAdmin, service: TheService) -> UserOut:
     """Disable or enable a user, or change whether they are an admin. Their labels stay."""
     with service.transaction() as db:
-        return UserOut.model_validate(users.change(db, user_id=user_id, request=request))
+        user, old = users.change(db, user_id=user_id, request=request)
+        log.record(db, "change_user", user.name, user_id=admin.id, old=old, new=log.values(user, *old))
+        return UserOut.model_validate(user)
 
 
 @router.put("/users/{user_id}/password", status_code=204)
-def set_password(user_id: PathId, change: PasswordChange, _admin: SiteAdmin, service: TheService) -> None:
+def set_password(user_id: PathId, change: PasswordChange, admin: SiteAdmin, service: TheService) -> None:
     """Also signs the user out everywhere and revokes their tokens."""
     with service.transaction() as db:
-        users.set_password(db, user_id=user_id, password=change.password)
+        user = users.set_password(db, user_id=user_id, password=change.password)
+        log.record(db, "set_password", user.name, user_id=admin.id)
 
 
 def _start_session(service: Service, user: User, request: Request, response: Response) -> UserOut:

@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse
 from tilewise.api import (
     accounts,
     areas,
+    audit,
     browsing,
     evaluation,
     exports,
@@ -24,6 +25,7 @@ from tilewise.api import (
     pictures,
     projects,
     prompts,
+    reviews,
     rounds,
     runs,
     scenes,
@@ -48,6 +50,7 @@ _RESOURCES = (
     tiles,
     leases,
     labels,
+    reviews,
     imports,
     exports,
     prompts,
@@ -56,6 +59,7 @@ _RESOURCES = (
     runs,
     models,
     jobs,
+    audit,
 )
 
 

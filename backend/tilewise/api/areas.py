@@ -25,7 +25,9 @@ def add_area(access: AsAdmin, request: AreaIn) -> AreaOut:
     """Tiles outside the areas of interest, or inside exclusions, are not offered, scanned or predicted."""
     with access.changing() as (db, project):
         drawn = editing.drawn(db, project=project, request=request)
-        return AreaOut.model_validate(editing.add(db, project=project, areas=[drawn])[0])
+        (area,) = editing.add(db, project=project, areas=[drawn])
+        access.audit(db, "add_area", area.name, new={"kind": area.kind})
+        return AreaOut.model_validate(area)
 
 
 @router.post("/imports", status_code=201)
@@ -36,10 +38,19 @@ def import_areas(access: AsAdmin, request: AreasFromFile) -> list[AreaOut]:
     sources = uploads.as_sources(access.service.files, sent)
     found = areas_in(sources, kind=request.kind, name_field=request.name_field, crs=request.crs)
     with access.changing() as (db, project):
-        return [AreaOut.model_validate(area) for area in editing.add(db, project=project, areas=found)]
+        added = editing.add(db, project=project, areas=found)
+        access.audit(
+            db,
+            "import_areas",
+            sent[0].name,
+            new={"kind": request.kind, "areas": [area.name for area in added]},
+        )
+        return [AreaOut.model_validate(area) for area in added]
 
 
 @router.delete("/{area_id}", status_code=204)
 def remove_area(access: AsAdmin, area_id: PathId) -> None:
     with access.changing() as (db, project):
-        editing.remove(db, project=project, area=get_owned(db, Area, area_id, project_id=project.id))
+        area = get_owned(db, Area, area_id, project_id=project.id)
+        access.audit(db, "remove_area", area.name, old={"kind": area.kind})
+        editing.remove(db, project=project, area=area)

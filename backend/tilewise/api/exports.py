@@ -19,8 +19,10 @@ class GeoJsonResponse(StreamingResponse):
 @router.get("/labels.geojson", response_class=GeoJsonResponse)
 def export_geojson(access: AsReviewer, layer: Layer | None = None) -> GeoJsonResponse:
     """The labels as they stand. By default the layer is `objects` for objects and `tiles` for change."""
+    features = formats.stream_geojson(access.service, project_id=access.project_id, layer=layer)
+    access.audit_download("export_geojson", layer or "")
     return GeoJsonResponse(
-        formats.stream_geojson(access.service, project_id=access.project_id, layer=layer),
+        features,
         headers={"Content-Disposition": f'attachment; filename="project-{access.project_id}-labels.geojson"'},
     )
 
@@ -29,11 +31,15 @@ def export_geojson(access: AsReviewer, layer: Layer | None = None) -> GeoJsonRes
 def export_labels(access: AsReviewer, request: ExportIn) -> JobOut:
     """Start a job that writes the labels in any format. Its file is then at `/jobs/{job_id}/file`."""
     with access.locked() as (db, project):
-        return JobOut.model_validate(formats.request(db, project=project, request=request))
+        job = formats.request(db, project=project, request=request)
+        access.audit(db, "export_labels", job.title, new=request.model_dump(exclude_none=True))
+        return JobOut.model_validate(job)
 
 
 @router.post("/predictions", status_code=202)
 def predict_scenes(access: AsReviewer, request: PredictIn) -> JobOut:
     """Start a job that runs a model over whole scenes. Its zip is then at `/jobs/{job_id}/file`."""
     with access.locked() as (db, project):
-        return JobOut.model_validate(orders.request(db, project=project, request=request))
+        job = orders.request(db, project=project, request=request)
+        access.audit(db, "predict_scenes", job.title, new=request.model_dump(exclude_none=True))
+        return JobOut.model_validate(job)

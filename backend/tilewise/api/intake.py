@@ -44,6 +44,9 @@ def import_folder(access: AsAdmin, request: FolderIn) -> JobOut:
     """Add the scenes in a folder on the server, once or whenever new ones appear."""
     with access.locked() as (db, project):
         job = folders.start(db, project=project, request=request, settings=access.service.settings)
+        access.audit(
+            db, "import_folder", request.path, new=request.model_dump(exclude={"path"}, exclude_defaults=True)
+        )
         return JobOut.model_validate(job)
 
 
@@ -51,4 +54,6 @@ def import_folder(access: AsAdmin, request: FolderIn) -> JobOut:
 def forget_import_folder(access: AsAdmin, folder_id: PathId) -> None:
     """Stop watching it. Its scenes stay."""
     with access.locked() as (db, project):
-        folders.forget(db, folder=get_owned(db, ImportFolder, folder_id, project_id=project.id))
+        folder = get_owned(db, ImportFolder, folder_id, project_id=project.id)
+        access.audit(db, "forget_import_folder", folder.path)
+        folders.forget(db, folder=folder)

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -12,6 +13,7 @@ from tilewise.jobs.schemas import JobOut
 from tilewise.jobs.tables import Job
 from tilewise.jobs.terms import JobKind, JobState
 from tilewise.projects.lifecycle import get_owned
+from tilewise.projects.terms import Role
 
 router = APIRouter(prefix="/projects/{project_id}/jobs", tags=["jobs"])
 
@@ -28,20 +30,22 @@ def list_jobs(
     rows = rows.where(Job.state.in_(state)) if state else rows
     rows = rows.filter_by(kind=kind) if kind else rows
     with access.reading() as (db, _):
-        return paging.page(db, rows, JobOut.model_validate, newest_first=True)
+        return paging.page(db, rows, partial(_shown_to, access.role), newest_first=True)
 
 
 @router.get("/{job_id}")
 def get_job(access: AsAnalyst, job_id: PathId) -> JobOut:
     with access.reading() as (db, project):
-        return JobOut.model_validate(get_owned(db, Job, job_id, project_id=project.id))
+        return _shown_to(access.role, get_owned(db, Job, job_id, project_id=project.id))
 
 
 @router.get("/{job_id}/file", response_class=FileResponse)
 def download_job_file(access: AsReviewer, job_id: PathId) -> FileResponse:
     """What an export or a prediction made. It is kept for a week."""
     with access.reading() as (db, project):
-        key, name = results.file_of(access.service.files, get_owned(db, Job, job_id, project_id=project.id))
+        job = get_owned(db, Job, job_id, project_id=project.id)
+        key, name = results.file_of(access.service.files, job)
+    access.audit_download("download_job_file", f"{name}, of {job.title}")
     return FileResponse(access.service.files.path(key), filename=name, media_type="application/octet-stream")
 
 
@@ -50,6 +54,7 @@ def retry_job(access: AsAdmin, job_id: PathId) -> JobOut:
     with access.changing() as (db, project):
         job = get_owned(db, Job, job_id, project_id=project.id)
         queueing.retry(db, job=job)
+        access.audit(db, "retry_job", job.title)
     return JobOut.model_validate(job)
 
 
@@ -58,4 +63,13 @@ def cancel_job(access: AsAdmin, job_id: PathId) -> JobOut:
     with access.changing() as (db, project):
         job = get_owned(db, Job, job_id, project_id=project.id)
         queueing.cancel(db, job=job)
+        access.audit(db, "cancel_job", job.title)
     return JobOut.model_validate(job)
+
+
+def _shown_to(role: Role, job: Job) -> JobOut:
+    """A result holds predictions, or the files of a folder, so only those who may ask for it see it whole."""
+    shown = JobOut.model_validate(job)
+    if shown.result and role != "admin" and not (role == "reviewer" and job.kind in ("export", "predict")):
+        shown.result = {"summary": shown.result["summary"]}
+    return shown

@@ -38,4 +38,4 @@ def renew_lease(access: AsAnalyst, lease_id: PathId) -> RenewalOut:
 def release_leases(access: AsAnalyst) -> None:
     """Give back all that the caller holds."""
     with access.changing() as (db, project):
-        leasing.release(db, project=project, user_id=access.user_id)
+        leasing.release(db, project=project, user_id=access.user_id, reviewing=False)

@@ -28,5 +28,7 @@ def close_round(access: AsAdmin, round_id: PathId) -> RoundOut:
     """Train on the labels so far, and open the next round. Closing a closed round does nothing."""
     with access.changing() as (db, project):
         closing = get_owned(db, Round, round_id, project_id=project.id)
+        if closing.closed_at is None:
+            access.audit(db, "close_round", f"round {closing.number}", new={"labelled": closing.labelled})
         lifecycle.close_round(project=project, round=closing)
     return RoundOut.model_validate(closing)

@@ -25,6 +25,7 @@ def start_run(access: AsAdmin, wait: Wait = 0) -> RunOut:
     since = now()
     with access.changing() as (db, project):
         runs.start(db, project=project, trigger="outside scheduler")
+        access.audit(db, "start_run")
     return _awaited(access, since, wait)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy.orm import joinedload
 
 from tilewise.api.access import AsAdmin, AsAnalyst, PathId
 from tilewise.api.paging import Paging
+from tilewise.audit import log
 from tilewise.fields import Name, Page
 from tilewise.imagery import scenes, uploads
 from tilewise.imagery.schemas import SceneChange, SceneIn, SceneOut, dates_of
@@ -27,6 +28,8 @@ def add_scene(access: AsAdmin, request: SceneIn, response: Response) -> SceneOut
     scenes.check_headers(project=project, sources=sources)
     with access.changing() as (db, project):
         scene, is_new = scenes.add(db, project=project, request=request)
+        if is_new:
+            access.audit(db, "add_scene", scene.name, new=log.values(scene, "role", "site"))
         response.status_code = 202 if is_new else 200
         return scenes.describe(scene)
 
@@ -58,5 +61,7 @@ def move_scene(access: AsAdmin, scene_id: PathId, request: SceneChange) -> Scene
     """Hold a scene out or return it to the pool, with its whole site; archive it; or name its site."""
     with access.changing() as (db, project):
         scene = get_owned(db, Scene, scene_id, project_id=project.id)
+        old = log.values(scene, "role", "site")
         scenes.change(db, project=project, scene=scene, request=request)
+        access.audit(db, "move_scene", scene.name, old=old, new=log.values(scene, *old))
         return scenes.describe(scene)

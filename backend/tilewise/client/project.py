@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tilewise.client.accounts import Members
 from tilewise.client.areas import Areas
+from tilewise.client.audit import Audit
 from tilewise.client.connection import POLL_SECONDS, Connection
 from tilewise.client.evaluation import Evaluation
 from tilewise.client.exports import Exports
@@ -12,6 +13,7 @@ from tilewise.client.imports import Imports
 from tilewise.client.jobs import Jobs
 from tilewise.client.labels import Labels
 from tilewise.client.models import Models
+from tilewise.client.reviews import Reviews
 from tilewise.client.scenes import Scenes
 from tilewise.imagery.schemas import UploadOut
 from tilewise.loop.schemas import BudgetOut, RunOut, StatusOut
@@ -26,6 +28,7 @@ class ProjectClient:
         self.id = project_id
         self._api = server.under(f"/projects/{project_id}")
         self.areas = Areas(self._api)
+        self.audit = Audit(self._api)
         self.evaluation = Evaluation(self._api)
         self.exports = Exports(self._api)
         self.imports = Imports(self._api)
@@ -33,6 +36,7 @@ class ProjectClient:
         self.labels = Labels(self._api)
         self.members = Members(self._api)
         self.models = Models(self._api)
+        self.reviews = Reviews(self._api)
         self.scenes = Scenes(self._api)
 
     def settings(self) -> ProjectOut:

@@ -4,6 +4,7 @@ from typing import Self
 
 from tilewise.accounts.schemas import Credentials, SetupIn, UserOut
 from tilewise.client.accounts import Tokens, Users
+from tilewise.client.audit import Audit
 from tilewise.client.connection import Connection
 from tilewise.client.project import ProjectClient
 from tilewise.errors import NotFoundError
@@ -18,6 +19,7 @@ class Client:
         self.url = self._api.url
         self.users = Users(self._api)
         self.tokens = Tokens(self._api)
+        self.audit = Audit(self._api)
 
     def __enter__(self) -> Self:
         return self

@@ -24,12 +24,14 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "preview": "model",
     "predict": "model",
     "report": "model",
+    "compare": "model",
 }
 MOVES_THE_LOOP: tuple[JobKind, ...] = ("train", "rank", "scan", "sample")
-CAN_WAIT: tuple[JobKind, ...] = ("preview", "predict", "report")
+CAN_WAIT: tuple[JobKind, ...] = ("preview", "predict", "report", "compare")
 """No analyst's next tile depends on these."""
 GIVES_WAY: JobKind = "predict"
 """It may take hours, so its worker pauses it for any other job."""
+PAUSED_FOR_OTHERS: tuple[JobKind, ...] = (GIVES_WAY, "compare")
 
 _ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
 
@@ -67,6 +69,10 @@ class Job(ProjectRow):
     not_before: Mapped[datetime | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
+
+    @property
+    def title(self) -> str:
+        return f"job {self.id} ({self.kind}: {self.subject})"
 
 
 class WorkerSeen(Base):

@@ -16,6 +16,7 @@ JobKind = Literal[
     "preview",
     "predict",
     "report",
+    "compare",
 ]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Queue = Literal["data", "model", "interactive"]

@@ -1,18 +1,20 @@
 """Storing labels. Whatever is well formed is stored; what cannot apply is kept as a conflict."""
 
+from uuid import UUID
+
 from sqlalchemy import and_, exists, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.imagery.tables import Scene, Tile
 from tilewise.labelling.objects import apply_edits
-from tilewise.labelling.precedence import conflict, source_of
+from tilewise.labelling.precedence import conflict
 from tilewise.labelling.schemas import LabelIn
 from tilewise.labelling.tables import Edit, Label
 from tilewise.labelling.terms import Answer
-from tilewise.projects.lifecycle import get_owned, request_training
+from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
-from tilewise.projects.terms import Kind, Role
+from tilewise.projects.terms import Kind
 from tilewise.raster.outlines import parse_outline
 from tilewise.rounds import queue
 from tilewise.rounds.lifecycle import current_round
@@ -25,26 +27,36 @@ _ANSWERS: dict[Kind, tuple[Answer, ...]] = {
 }
 
 
-def submit(db: Session, *, project: Project, user_id: int, role: Role, request: LabelIn) -> Label:
-    """Needs no lease and no budget: those limit what is handed out, never what is saved."""
-    if stored := db.scalar(select(Label).filter_by(project_id=project.id, client_id=request.id)):
-        if (stored.tile_id, stored.user_id, stored.answer) != (request.tile_id, user_id, request.answer):
-            raise ConflictError(f"The id {request.id} belongs to a different label. Make a new id for each.")
-        return stored
+def find(db: Session, *, project_id: int, client_id: UUID) -> Label | None:
+    return db.scalar(select(Label).filter_by(project_id=project_id, client_id=client_id))
 
-    tile = get_owned(db, Tile, request.tile_id, project_id=project.id)
+
+def already_stored(db: Session, *, project: Project, user_id: int, request: LabelIn) -> Label | None:
+    stored = find(db, project_id=project.id, client_id=request.id)
+    if stored and (stored.tile_id, stored.user_id, stored.answer) != (
+        request.tile_id,
+        user_id,
+        request.answer,
+    ):
+        raise ConflictError(f"The id {request.id} belongs to a different label. Make a new id for each.")
+    return stored
+
+
+def parse(db: Session, *, project: Project, tile: Tile, request: LabelIn) -> Label:
+    """The label, not yet stored and with no author."""
     classes = request.classes or project.classes
     _check_fits(project, request, classes)
-    current = current_label(db, tile=tile)
-    label = Label(
+    return Label(
         **request.model_dump(include={"answer", "skip_reason", "seconds", "proposals", "based_on"}),
         client_id=request.id,
-        user_id=user_id,
-        source=source_of(role, user_id, current),
         classes=classes,
         edits=_parse_edits(db, tile, request),
     )
-    if tile.role == "pool" and not tile.answered and request.answer != "skipped":
+
+
+def store(db: Session, *, project: Project, tile: Tile, label: Label, current: Label | None) -> None:
+    """A person's label, which may spend the budget."""
+    if tile.role == "pool" and not tile.answered and label.answer != "skipped":
         _spend(db, project, label)
     record(db, tile=tile, label=label, current=current)
     queue.withdraw(db, tile_id=tile.id)
@@ -52,7 +64,6 @@ def submit(db: Session, *, project: Project, user_id: int, role: Role, request: 
         select(exists().where(queue.awaits_sample(project.id)))
     ):
         request_training(project, trigger="evaluation labels")
-    return label
 
 
 def record(db: Session, *, tile: Tile, label: Label, current: Label | None) -> None:
@@ -75,10 +86,8 @@ def current_label(db: Session, *, tile: Tile) -> Label | None:
 
 def analyst_minutes(db: Session, *, project_id: int) -> float:
     """On pool tiles, skips and corrections included."""
-    seconds = (
-        select(func.sum(Label.seconds)).join(Tile).where(Label.project_id == project_id, Tile.role == "pool")
-    )
-    return (db.scalar(seconds) or 0) / 60
+    seconds = select(func.sum(Label.seconds)).filter_by(project_id=project_id, second_opinion=False)
+    return (db.scalar(seconds.join(Tile).where(Tile.role == "pool")) or 0) / 60
 
 
 def check_class(project: Project, name: str) -> None:

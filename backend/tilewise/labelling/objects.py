@@ -19,6 +19,8 @@ from tilewise.raster.overlap import Windows, boxes
 
 DUPLICATE_OVERLAP = 0.5
 """Two outlines are of one object when more than this share of the smaller lies in the other."""
+MOST_CROSSINGS = 200_000
+"""Outlines that may cross more often stay apart: comparing them would hold the project's lock for minutes."""
 
 
 def in_scene(scene_id: int) -> Select[SceneObject]:
@@ -42,7 +44,20 @@ def reached(drawn: Sequence[Any], windows: Windows) -> NDArray[np.intp]:
 
 def overlap(first: MultiPolygon, second: MultiPolygon) -> float:
     """The share of the smaller that lies in the other."""
+    if _most_crossings(first, second) > MOST_CROSSINGS:
+        return 0
     return float(first.intersection(second).area / min(first.area, second.area))
+
+
+def _most_crossings(first: MultiPolygon, second: MultiPolygon) -> int:
+    """The pairs of edges whose spans overlap, along the axis that has fewer."""
+    ours, theirs = (shapely.get_coordinates(outline).T for outline in (first, second))
+    counts = []
+    for own, other in zip(ours, theirs, strict=True):
+        starts, ends = np.sort(np.sort([other[:-1], other[1:]], axis=0))
+        low, high = np.sort([own[:-1], own[1:]], axis=0)
+        counts.append(int((np.searchsorted(starts, high, "right") - np.searchsorted(ends, low)).sum()))
+    return min(counts)
 
 
 def duplicates(first: Sequence[MultiPolygon], second: Sequence[MultiPolygon]) -> list[tuple[int, int]]:

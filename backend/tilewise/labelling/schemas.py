@@ -25,19 +25,12 @@ class EditIn(Input):
     origin: Origin = Field(default="drawn", description="`proposal` is one that was accepted unchanged.")
 
 
-class LabelIn(Input):
-    id: UUID = Field(description="Made by the client. Sending the same id again stores nothing new.")
-    tile_id: Id
-    based_on: Revision = Field(description="The tile's revision as it was shown.")
+class AnswerIn(Input):
     answer: Answer = Field(description="`outlined` certifies that every object in the tile is drawn, if any.")
     skip_reason: SkipReason | None = None
     classes: Classes | None = Field(
         default=None, description="The classes asked for; by default the project's."
     )
-    seconds: Seconds | None = Field(
-        default=None, description="Time spent on the tile; an hour at most counts."
-    )
-    proposals: int = Field(default=0, ge=0, le=1_000_000, description="How many were shown.")
     edits: list[EditIn] = Field(default=[], max_length=MAX_EDITS)
 
     @model_validator(mode="after")
@@ -49,6 +42,16 @@ class LabelIn(Input):
         if len({edit.object_id for edit in self.edits}) < len(self.edits):
             raise ValueError("two edits name the same object")
         return self
+
+
+class LabelIn(AnswerIn):
+    id: UUID = Field(description="Made by the client. Sending the same id again stores nothing new.")
+    tile_id: Id
+    based_on: Revision = Field(description="The tile's revision as it was shown.")
+    seconds: Seconds | None = Field(
+        default=None, description="Time spent on the tile; an hour at most counts."
+    )
+    proposals: int = Field(default=0, ge=0, le=1_000_000, description="How many were shown.")
 
 
 class EditOut(Output):
@@ -73,8 +76,9 @@ class LabelOut(Output):
     seconds: float | None
     proposals: int
     based_on: int
-    applied: bool = Field(description="False if it is kept as a conflict, and overwrote nothing.")
+    applied: bool = Field(description="False if it is only kept, and overwrote nothing.")
     conflict: Conflict | None
+    second_opinion: bool
     revision: int | None
     spent: bool
     round_id: int | None

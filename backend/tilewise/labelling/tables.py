@@ -32,9 +32,10 @@ class Label(ProjectRow):
     # How many the analyst was shown.
     proposals: Mapped[int] = mapped_column(default=0)
     based_on: Mapped[int]
-    # A conflict has no revision, nor has a partial label.
+    # A conflict has no revision, nor has a second opinion or a partial label that takes nothing back.
     revision: Mapped[int | None]
     conflict: Mapped[Conflict | None]
+    second_opinion: Mapped[bool] = mapped_column(default=False)
     spent: Mapped[bool] = mapped_column(default=False)
     round_id: Mapped[int | None] = mapped_column(ForeignKey("rounds.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -43,7 +44,7 @@ class Label(ProjectRow):
 
     @property
     def applied(self) -> bool:
-        return self.conflict is None
+        return self.conflict is None and not self.second_opinion
 
 
 class Edit(Row):

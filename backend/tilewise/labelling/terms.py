@@ -8,4 +8,5 @@ SkipReason = Literal["unsure", "cloud", "no_data", "misaligned"]
 LabelSource = Literal["machine", "import", "analyst", "reviewer"]  # weakest first
 Conflict = Literal["stale", "outranked"]
 Origin = Literal["drawn", "proposal", "fixed_proposal", "assisted"]
-Outcome = Literal["added", "changed", "removed", "merged", "conflict"]
+Outcome = Literal["added", "changed", "removed", "merged", "conflict", "kept"]
+"""A second opinion's edits are only `kept`."""

@@ -14,6 +14,7 @@ from tilewise.jobs.tables import Job
 from tilewise.loop import policy, runs
 from tilewise.loop.situation import observe
 from tilewise.projects import schedules
+from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 from tilewise.rounds import lifecycle as rounds
 from tilewise.rounds.queue import recall_prefetched
@@ -63,13 +64,16 @@ def advance(db: Session, project: Project) -> Standing:
     if policy.leasable(situation) < 0:
         # The budget or the round has shrunk. A tile that an analyst is looking at stays with them.
         recalled = recall_prefetched(
-            db, project_id=project.id, count=-policy.leasable(situation), only_spending=True
+            db, project_id=project.id, count=-policy.leasable(situation), among=Lease.spends.is_(True)
         )
         situation = observe(db, project=project, open_round=open_round) if recalled else situation
+    if policy.should_train_on_corrections(situation):
+        request_training(project, trigger="corrections")
+        situation = replace(situation, training_wanted=True)
     if situation.training_wanted and (training := _training_to_join(db, project, situation)):
         triggers = sorted({*training.arguments["triggers"], *project.training_triggers})
         training.arguments, training.subject = {"triggers": triggers}, ", ".join(triggers)
-        project.training_triggers = []
+        project.training_triggers, project.corrected = [], False
         situation = replace(situation, training=True, training_wanted=False)
     if open_round and policy.should_rank(situation):
         subject = f"round {open_round.number}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from tilewise.database import now
@@ -17,11 +17,18 @@ from tilewise.loop import policy
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import LeaseOut, QueueOut, TileView, Waiting
 from tilewise.projects.tables import Project
+from tilewise.review import cases, opinions, referrals
+from tilewise.review.schemas import ReviewOut
+from tilewise.review.tables import SecondOpinion
 from tilewise.rounds.queue import recall_prefetched, unleased_entries, unleased_sample
 from tilewise.rounds.schemas import RoundOut
 from tilewise.rounds.tables import Lease, QueueEntry
 
 EVALUATION_REASON = "This tile measures the model, and spends no budget."
+SENT_BACK_REASON = "A reviewer sent this label back. A new answer spends no budget."
+OPINION_REASON = "A second opinion: answer from the imagery alone. It spends no budget."
+LEASES_TO_AN_OPINION = 4
+"""While the round has tiles to give. When it has none, second opinions fill the wait."""
 LEAST_SURROUNDINGS = 256
 
 
@@ -30,43 +37,72 @@ def top_up(
 ) -> QueueOut:
     """Advance the project, then lease tiles until the analyst holds `count`, as far as the policy allows."""
     open_round, situation = advance(db, project)
-    held = list(db.scalars(_held_by(project, user_id)))
-    missing = count - len(held)
-    offers: list[Lease] = []
-    if missing > 0 and situation.unleased_in_sample:
-        sampled = db.scalars(unleased_sample(project.id).order_by(Tile.sample_position).limit(missing))
-        offers += [Lease(tile_id=tile_id, reason=EVALUATION_REASON, spends=False) for tile_id in sampled]
-    if (spendable := min(missing - len(offers), policy.leasable(situation))) > 0:
+    held = held_by(db, project=project, user_id=user_id, reviewing=False)
+    missing = max(0, count - len(held))
+    offers = _outside_the_round(db, project, user_id, situation, count=missing)
+    asked: Sequence[SecondOpinion] = []
+    if len(offers) < missing and project.second_opinion_share and situation.unleased_opinions:
+        asked = db.scalars(opinions.wanted_of(project.id, user_id).limit(missing - len(offers))).all()
+    opinions_held = sum(lease.purpose == "second_opinion" for lease in held)
+    set_aside = min(len(asked), max(0, count // LEASES_TO_AN_OPINION - opinions_held))
+
+    if (spendable := min(missing - len(offers) - set_aside, policy.leasable(situation))) > 0:
         ranked = db.scalars(unleased_entries(project.id).order_by(QueueEntry.position).limit(spendable))
         offers += [Lease(tile_id=entry.tile_id, reason=entry.reason, spends=True) for entry in ranked]
-    ran_out = sum(offer.spends for offer in offers) < spendable
-    if not held and not offers:
-        recalled = recall_prefetched(db, project_id=project.id, count=1, only_spending=False)
+    ran_out = sum(bool(offer.spends) for offer in offers) < spendable
+    if missing and len(held) == opinions_held and not offers:
+        recalled = recall_prefetched(db, project_id=project.id, count=1, among=Lease.purpose == "label")
         offers = [Lease(tile_id=old.tile_id, reason=old.reason, spends=old.spends) for old in recalled]
+    for opinion in asked[: missing - len(offers)]:
+        opinions.hand_out(opinion, user_id=user_id)
+        offers.append(Lease(tile_id=opinion.tile_id, purpose="second_opinion", reason=OPINION_REASON))
 
-    for lease in offers:
-        lease.project_id, lease.user_id = project.id, user_id
-        lease.prefetched, lease.expires_at = True, now() + lifetime
-    db.add_all(offers)
-    held += offers
-    for lease in held[:active]:
-        if lease.prefetched:
-            lease.prefetched, lease.expires_at = False, now() + lifetime
-    db.flush()
+    held = grant(db, held, offers, project=project, user_id=user_id, active=active, lifetime=lifetime)
     if ran_out:
         situation = advance(db, project).situation
 
     state = policy.state(situation)
     return QueueOut(
-        leases=[_describe(db, project, lease) for lease in held],
+        leases=[describe(db, project, lease) for lease in held],
         round=RoundOut.model_validate(open_round) if open_round else None,
         waiting=None if held else Waiting(state=state, message=policy.EXPLANATIONS[state]),
     )
 
 
+def held_by(db: Session, *, project: Project, user_id: int, reviewing: bool) -> list[Lease]:
+    """Labelling and reviewing are two queues, and one person may have both open."""
+    held = (
+        select(Lease).filter_by(project_id=project.id, user_id=user_id).where(_of_kind(reviewing=reviewing))
+    )
+    return list(db.scalars(held.options(joinedload(Lease.tile)).order_by(Lease.prefetched, Lease.id)))
+
+
+def grant(
+    db: Session,
+    held: list[Lease],
+    offers: list[Lease],
+    *,
+    project: Project,
+    user_id: int,
+    active: int,
+    lifetime: timedelta,
+) -> list[Lease]:
+    """Returns all that the user then holds. The first `active` are on screen."""
+    for lease in offers:
+        lease.project_id, lease.user_id = project.id, user_id
+        lease.prefetched, lease.expires_at = True, now() + lifetime
+    db.add_all(offers)
+    for lease in (held + offers)[:active]:
+        if lease.prefetched:
+            lease.prefetched, lease.expires_at = False, now() + lifetime
+    db.flush()
+    return held + offers
+
+
 def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetime: timedelta) -> bool:
     """The analyst is at work on this tile, so it can no longer go to another. False if it is too late."""
-    lease = db.scalar(_held_by(project, user_id).where(Lease.id == lease_id, Lease.expires_at >= now()))
+    own = select(Lease).filter_by(id=lease_id, project_id=project.id, user_id=user_id)
+    lease = db.scalar(own.where(Lease.expires_at >= now()))
     if lease is None:
         return False
     lease.prefetched = False
@@ -79,8 +115,9 @@ def extend(db: Session, *, project: Project, user_id: int, lifetime: timedelta) 
     db.execute(running.values(expires_at=now() + lifetime))
 
 
-def release(db: Session, *, project: Project, user_id: int) -> None:
-    db.execute(delete(Lease).filter_by(project_id=project.id, user_id=user_id))
+def release(db: Session, *, project: Project, user_id: int, reviewing: bool) -> None:
+    own = delete(Lease).filter_by(project_id=project.id, user_id=user_id)
+    db.execute(own.where(_of_kind(reviewing=reviewing)))
 
 
 def view_tile(db: Session, *, project: Project, tile: Tile) -> TileView:
@@ -95,15 +132,54 @@ def view_tile(db: Session, *, project: Project, tile: Tile) -> TileView:
         scene=pictures.view(db.get_one(Scene, tile.scene_id)),
         objects=[ObjectOut.model_validate(one) for one in drawn],
         proposals=[ProposalOut.model_validate(one) for one in proposed],
-        label=CurrentLabel.model_validate(current) if current else None,
+        label=CurrentLabel.model_validate(current) if current and current.answer != "partial" else None,
     )
 
 
-def _held_by(project: Project, user_id: int) -> Select[Lease]:
-    held = select(Lease).filter_by(project_id=project.id, user_id=user_id)
-    return held.options(joinedload(Lease.tile)).order_by(Lease.prefetched, Lease.id)
+def describe(db: Session, project: Project, lease: Lease) -> LeaseOut:
+    tile, reason, case, sent_back = lease.tile, lease.reason, None, None
+    view = (
+        _blind_view(db, tile)
+        if lease.purpose == "second_opinion"
+        else view_tile(db, project=project, tile=tile)
+    )
+    if lease.purpose == "review":
+        case, reason = cases.describe(db, tile=tile)
+    if lease.purpose == "sent_back" or (case and case.cause):
+        sent_back = referrals.last_sending_back(db, tile=tile)
+    return LeaseOut(
+        **dict(view),
+        id=lease.id,
+        reason=reason,
+        expires_at=lease.expires_at,
+        purpose=lease.purpose,
+        sent_back=ReviewOut.model_validate(sent_back) if sent_back else None,
+        case=case,
+    )
 
 
-def _describe(db: Session, project: Project, lease: Lease) -> LeaseOut:
-    view = view_tile(db, project=project, tile=lease.tile)
-    return LeaseOut(**dict(view), id=lease.id, reason=lease.reason, expires_at=lease.expires_at)
+def _blind_view(db: Session, tile: Tile) -> TileView:
+    """Not even the neighbours' objects, some of which the first analyst may have drawn."""
+    untouched = TileOut.model_validate(tile).model_copy(update={"state": "unlabelled", "revision": 0})
+    scene = pictures.view(db.get_one(Scene, tile.scene_id))
+    return TileView(tile=untouched, scene=scene, objects=[], proposals=[], label=None)
+
+
+def _outside_the_round(
+    db: Session, project: Project, user_id: int, situation: policy.Situation, *, count: int
+) -> list[Lease]:
+    """What comes before the round's tiles, and spends no budget."""
+    offers = []
+    if count and situation.unleased_sent_back:
+        returned = db.scalars(referrals.sent_back_to(project.id, user_id).limit(count))
+        offers += [
+            Lease(tile_id=tile_id, purpose="sent_back", reason=SENT_BACK_REASON) for tile_id in returned
+        ]
+    if len(offers) < count and situation.unleased_in_sample:
+        sampled = unleased_sample(project.id).order_by(Tile.sample_position).limit(count - len(offers))
+        offers += [Lease(tile_id=tile_id, reason=EVALUATION_REASON) for tile_id in db.scalars(sampled)]
+    return offers
+
+
+def _of_kind(*, reviewing: bool) -> ColumnElement[bool]:
+    return Lease.purpose == "review" if reviewing else Lease.purpose != "review"

@@ -37,6 +37,10 @@ class Situation:
     unleased_in_pool: bool
     unleased_in_queue: bool
     unleased_in_sample: bool
+    unleased_sent_back: bool
+    unleased_opinions: bool
+    reviewing: bool
+    corrected: bool
 
     ingesting: bool
     importing: bool
@@ -89,6 +93,11 @@ def leasable(now: Situation) -> int:
 
 def should_train(now: Situation) -> bool:
     return now.training_wanted and not now.training and not now.importing
+
+
+def should_train_on_corrections(now: Situation) -> bool:
+    """They wait for the round's own training. Once the loop has stopped, only for reviewers to finish."""
+    return now.corrected and now.stopped and not now.reviewing
 
 
 def should_rank(now: Situation) -> bool:

@@ -9,7 +9,9 @@ from tilewise.jobs.schemas import JobOut
 from tilewise.labelling.schemas import CurrentLabel, LabelOut, ObjectOut, ProposalCounts, ProposalOut
 from tilewise.loop.policy import State
 from tilewise.models.schemas import ModelOut
+from tilewise.review.schemas import CaseOut, ReviewOut
 from tilewise.rounds.schemas import RoundOut
+from tilewise.rounds.terms import Purpose
 
 MAX_LEASES = 32
 
@@ -37,10 +39,13 @@ class LeaseOut(TileView):
     id: int
     reason: str = Field(description="Why this tile was chosen.")
     expires_at: datetime
+    purpose: Purpose = Field(description="For a second opinion, the tile is shown as if it had no label.")
+    sent_back: ReviewOut | None = Field(default=None, description="The latest time that it was, and why.")
+    case: CaseOut | None = Field(default=None, description="For a review.")
 
 
 class Waiting(Output):
-    state: State
+    state: State | Literal["reviewed"]
     message: str
 
 
@@ -61,6 +66,12 @@ class SubmissionOut(Output):
     queue: QueueOut | None = Field(description="If leases were asked for.")
 
 
+class ReviewReceipt(Output):
+    review: ReviewOut
+    label: LabelOut | None = Field(description="The correction, if the verdict made one.")
+    queue: QueueOut | None = Field(description="If leases were asked for.")
+
+
 class BudgetOut(Output):
     total: int
     batch: int
@@ -75,6 +86,8 @@ class BudgetOut(Output):
     suggestions: int = Field(description="Machine-made labels that nobody has corrected.")
     evaluation: int = Field(description="Labelled evaluation tiles.")
     conflicts: int
+    reviews: int
+    second_opinions: int
 
 
 class SceneCounts(Output):
@@ -92,7 +105,9 @@ class TileCounts(Output):
     sampled: int = Field(description="Evaluation tiles that wait for analysts.")
 
 
-class StatusOut(Waiting):
+class StatusOut(Output):
+    state: State
+    message: str
     working: bool = Field(description="Whether any job that moves the loop is queued or running.")
     budget: BudgetOut
     round: RoundOut | None

@@ -11,7 +11,8 @@ from tilewise.jobs.terms import JobKind
 from tilewise.loop.policy import MIN_POSITIVES_FOR_TARGET, Situation
 from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
-from tilewise.rounds.queue import needs_label, unleased_entries, unleased_sample
+from tilewise.review import opinions, referrals
+from tilewise.rounds.queue import UNLEASED, needs_label, unleased_entries, unleased_sample
 from tilewise.rounds.tables import Lease, Round
 
 
@@ -32,11 +33,12 @@ def _facts() -> Select[Any]:
         .scalar_subquery(),
         "leased": select(func.count()).where(Lease.project_id == project_id, Lease.spends).scalar_subquery(),
         "has_pool": exists().where(Tile.project_id == project_id, Tile.role == "pool"),
-        "unleased_in_pool": exists().where(
-            needs_label(project_id), ~exists().where(Lease.tile_id == Tile.id)
-        ),
+        "unleased_in_pool": exists().where(needs_label(project_id), UNLEASED),
         "unleased_in_queue": unleased_entries(project_id).exists(),
         "unleased_in_sample": unleased_sample(project_id).exists(),
+        "unleased_sent_back": referrals.sent_back(project_id).exists(),
+        "unleased_opinions": opinions.wanted(project_id).exists(),
+        "reviewing": exists().where(Lease.project_id == project_id, Lease.purpose == "review"),
         "ingesting": active("collect", "ingest"),
         "importing": active("import", "suggest"),
         "sampling": active("sample"),
@@ -68,5 +70,6 @@ def observe(db: Session, *, project: Project, open_round: Round | None) -> Situa
         round_labelled=open_round.labelled if open_round else 0,
         round_ranked=open_round is not None and open_round.ranked,
         training_wanted=bool(project.training_triggers),
+        corrected=project.corrected,
         ranking_stale=project.ranking_stale,
     )

@@ -13,6 +13,7 @@ from tilewise.loop.situation import observe
 from tilewise.models.registry import live_model
 from tilewise.models.schemas import ModelOut
 from tilewise.projects.tables import Project
+from tilewise.review.tables import Review
 from tilewise.rounds.lifecycle import current_round
 from tilewise.rounds.queue import awaits_sample
 from tilewise.rounds.schemas import RoundOut
@@ -40,11 +41,11 @@ def status(db: Session, *, project: Project) -> StatusOut:
 
 
 def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
-    answer = and_(Label.conflict.is_(None), Label.answer != "skipped")
+    answer = and_(Label.conflict.is_(None), Label.answer.not_in(["skipped", "partial"]))
     current = and_(answer, Label.revision == Tile.revision)
     in_pool = Tile.role == "pool"
     kinds = {
-        "skips": and_(Label.conflict.is_(None), Label.answer == "skipped"),
+        "skips": and_(Label.conflict.is_(None), Label.answer == "skipped", ~Label.second_opinion),
         "corrections": and_(
             answer, Label.source.in_(["analyst", "reviewer"]), ~Label.spent, Label.revision > 1
         ),
@@ -52,6 +53,7 @@ def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
         "suggestions": and_(current, Label.source == "machine", in_pool),
         "evaluation": and_(current, Label.source != "machine", Tile.role == "evaluation"),
         "conflicts": Label.conflict.is_not(None),
+        "second_opinions": Label.second_opinion,
     }
     counts = select(*(func.count().filter(kind).label(name) for name, kind in kinds.items()))
     spending_nothing = db.execute(
@@ -59,6 +61,7 @@ def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
     ).one()
     return BudgetOut(
         **spending_nothing._asdict(),
+        reviews=db.execute(select(func.count(Review.id)).filter_by(project_id=project.id)).scalar_one(),
         total=project.budget,
         batch=project.batch,
         target_f1=project.target_f1,

@@ -37,6 +37,10 @@ def list_members(db: Session, *, project_id: int) -> list[MemberOut]:
     return [MemberOut.model_validate(row) for row in db.execute(rows.order_by(User.folded_name))]
 
 
+def role_of(db: Session, *, project: Project, user_id: int) -> Role | None:
+    return db.scalar(select(Member.role).filter_by(project_id=project.id, user_id=user_id))
+
+
 def set_member(db: Session, *, project: Project, request: MemberIn) -> MemberOut:
     user = users.get(db, name=request.name)
     db.merge(Member(project_id=project.id, user_id=user.id, role=request.role))

@@ -54,6 +54,12 @@ class ProjectChange(Input):
     guide: Prose | None = None
     strategy: Strategy | None = None
     network: Network | None = None
+    review_share: float | None = Field(
+        default=None, ge=0, le=1, description="Of analysts' labels, earlier ones included."
+    )
+    second_opinion_share: float | None = Field(
+        default=None, ge=0, le=1, description="Of the tiles that are labelled from now on."
+    )
 
 
 class ScheduleIn(Input):
@@ -78,6 +84,8 @@ class ProjectOut(Output):
     synthetic: bool
     strategy: Strategy
     network: str
+    review_share: float
+    second_opinion_share: float
     role: Role = Field(description="The caller's role.")
     schedule: ScheduleOut | None
 

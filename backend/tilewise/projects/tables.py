@@ -33,6 +33,9 @@ class Project(Row):
     target_f1: Mapped[float | None]
     spent: Mapped[int] = mapped_column(default=0)
 
+    review_share: Mapped[float] = mapped_column(default=0.0)
+    second_opinion_share: Mapped[float] = mapped_column(default=0.0)
+
     cron: Mapped[str | None]
     timezone: Mapped[str | None]
     next_run_at: Mapped[datetime | None]
@@ -45,6 +48,8 @@ class Project(Row):
     # Wishes that events leave for `advance` to act on.
     training_triggers: Mapped[list[str]] = mapped_column(default=list)
     ranking_stale: Mapped[bool] = mapped_column(default=False)
+    # Whether a label has been corrected since the last training was asked for.
+    corrected: Mapped[bool] = mapped_column(default=False)
 
     def seed_for(self, number: int) -> int:
         """For the round or the model with this number."""

@@ -8,6 +8,9 @@ from sqlalchemy.orm import Session
 from tilewise.imagery.tables import Tile
 from tilewise.rounds.tables import Lease, QueueEntry
 
+IN_USE = Tile.role.in_(["pool", "evaluation"])
+UNLEASED = ~exists().where(Lease.tile_id == Tile.id)
+
 
 def needs_label(project_id: int) -> ColumnElement[bool]:
     return and_(Tile.project_id == project_id, Tile.role == "pool", Tile.state == "unlabelled")
@@ -19,8 +22,7 @@ def awaits_sample(project_id: int) -> ColumnElement[bool]:
 
 
 def unleased_sample(project_id: int) -> Select[int]:
-    leased = exists().where(Lease.tile_id == Tile.id)
-    return select(Tile.id).where(awaits_sample(project_id), ~leased)
+    return select(Tile.id).where(awaits_sample(project_id), UNLEASED)
 
 
 def unleased_entries(project_id: int) -> Select[QueueEntry]:
@@ -59,22 +61,29 @@ def withdraw(db: Session, *, tile_id: int) -> None:
         db.execute(delete(table).filter_by(tile_id=tile_id))
 
 
+def give_back(db: Session, *, tile_id: int, user_id: int) -> None:
+    db.execute(delete(Lease).filter_by(tile_id=tile_id, user_id=user_id))
+
+
 def withdraw_unwanted(db: Session, *, project_id: int) -> None:
     """Take out every tile that has been labelled, skipped, held out or archived."""
     in_pool = exists().where(Tile.id == QueueEntry.tile_id, needs_label(project_id))
     db.execute(delete(QueueEntry).where(QueueEntry.project_id == project_id, ~in_pool))
     as_leased = or_(
-        and_(Lease.spends, needs_label(project_id)), and_(~Lease.spends, awaits_sample(project_id))
+        and_(Lease.spends, needs_label(project_id)),
+        and_(~Lease.spends, awaits_sample(project_id)),
+        and_(Lease.purpose != "label", IN_USE),
     )
     still_wanted = exists().where(Tile.id == Lease.tile_id, as_leased)
     db.execute(delete(Lease).where(Lease.project_id == project_id, ~still_wanted))
 
 
-def recall_prefetched(db: Session, *, project_id: int, count: int, only_spending: bool) -> Sequence[Lease]:
+def recall_prefetched(
+    db: Session, *, project_id: int, count: int, among: ColumnElement[bool]
+) -> Sequence[Lease]:
     """End the leases that their holders would have come to last."""
     newest = select(Lease).where(Lease.project_id == project_id, Lease.prefetched).order_by(Lease.id.desc())
-    newest = newest.where(Lease.spends) if only_spending else newest
-    leases = db.scalars(newest.limit(count)).all()
+    leases = db.scalars(newest.where(among).limit(count)).all()
     for lease in leases:
         db.delete(lease)
     db.flush()

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from tilewise.database import Base, now
 from tilewise.imagery.tables import Tile
 from tilewise.projects.tables import ProjectRow
+from tilewise.rounds.terms import Purpose
 
 _OPEN = text("closed_at IS NULL")
 
@@ -53,8 +54,9 @@ class Lease(ProjectRow):
     tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"), unique=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     reason: Mapped[str]
-    # False for an evaluation tile, which belongs to no round.
-    spends: Mapped[bool]
+    purpose: Mapped[Purpose] = mapped_column(default="label")
+    # Only for a pool tile's first label. The others belong to no round.
+    spends: Mapped[bool] = mapped_column(default=False)
     prefetched: Mapped[bool]
     expires_at: Mapped[datetime]
 

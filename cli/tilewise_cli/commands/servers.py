@@ -100,12 +100,14 @@ def reset_password(name: str, data: Data = None) -> None:
     """Set a user's password straight in the database, for an admin who is locked out."""
     from tilewise.accounts import users
     from tilewise.accounts.schemas import PasswordChange
+    from tilewise.audit import log
     from tilewise_cli.hosting import startup
 
     service = startup.connect_as_it_is(data)
     change = PasswordChange(password=read_password(is_new=True))
     with service.transaction() as db:
-        users.set_password(db, user_id=users.get(db, name=name).id, password=change.password)
+        user = users.set_password(db, user_id=users.get(db, name=name).id, password=change.password)
+        log.record(db, "set_password", user.name, user_id=None)
 
 
 @app.command(rich_help_panel=PANEL)

@@ -3,6 +3,7 @@ import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
+export type AuditEntry = Schemas["AuditEntryOut"];
 export type Budget = Schemas["BudgetOut"];
 export type GalleryItem = Schemas["GalleryItem"];
 export type Job = Schemas["JobOut"];
@@ -11,8 +12,10 @@ export type Model = Schemas["ModelOut"];
 export type Project = Schemas["ProjectOut"];
 export type ProjectChange = Schemas["ProjectChange"];
 export type Queue = Schemas["QueueOut"];
-export type Receipt = Schemas["SubmissionOut"];
+/** For a label or a review. A review that corrects nothing makes no label. */
+export type Receipt = Pick<Schemas["ReviewReceipt"], "label" | "queue"> & Partial<Schemas["ReviewReceipt"]>;
 export type Report = Schemas["ReportOut"];
+export type ReviewIn = Schemas["ReviewIn"];
 export type Round = Schemas["RoundOut"];
 export type Role = Project["role"];
 export type Scene = Schemas["SceneOut"];

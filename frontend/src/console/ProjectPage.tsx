@@ -4,6 +4,7 @@ import { PenLine } from "lucide-react";
 import type { ComponentType } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import type { Project, Role } from "@/api/types";
+import { ProjectAuditPage } from "@/audit/AuditPages";
 import { projectQuery, statusQuery } from "@/projects/queries";
 import { hasRole } from "@/projects/roles";
 import { SyntheticBadge } from "@/projects/SyntheticBadge";
@@ -22,6 +23,7 @@ import { ModelsPage } from "./models/ModelsPage";
 import { OverviewPage } from "./overview/OverviewPage";
 import classes from "./ProjectPage.module.css";
 import { pathIn, type Standing } from "./pages";
+import { QualityPage } from "./quality/QualityPage";
 import { ScenesPage } from "./scenes/ScenesPage";
 import { SettingsPage } from "./settings/SettingsPage";
 
@@ -32,10 +34,12 @@ const PAGES: { path: string; tab?: string; least: Role; Page: ComponentType<Stan
   { path: "/areas", tab: "Areas", least: "admin", Page: AreasPage },
   { path: "/labels", tab: "Labels", least: "reviewer", Page: LabelsPage },
   { path: "/labels/import", least: "admin", Page: ImportPage },
+  { path: "/quality", tab: "Quality", least: "reviewer", Page: QualityPage },
   { path: "/models", tab: "Models", least: "analyst", Page: ModelsPage },
   { path: "/predictions", tab: "Predictions", least: "reviewer", Page: PredictionsPage },
   { path: "/jobs", tab: "Jobs", least: "analyst", Page: JobsPage },
   { path: "/members", tab: "Members", least: "admin", Page: MembersPage },
+  { path: "/audit", tab: "Audit", least: "admin", Page: ProjectAuditPage },
   { path: "/settings", tab: "Settings", least: "admin", Page: SettingsPage },
 ];
 

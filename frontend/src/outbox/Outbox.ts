@@ -1,5 +1,5 @@
 import { describeFailure, isRefusal } from "@/api/ApiError";
-import type { LabelIn, Receipt } from "@/api/types";
+import type { LabelIn, Receipt, ReviewIn } from "@/api/types";
 import { Store } from "@/state/Store";
 import type { StoredRecords } from "@/state/StoredRecords";
 import type { TileView } from "@/workbench/types";
@@ -9,6 +9,8 @@ export interface Submission {
   /** Kept so that the tile can be opened again before the server has its label. */
   view: TileView;
   label: LabelIn;
+  /** Makes it a review, whose correction, if it has one, is the label. */
+  review?: Pick<ReviewIn, "verdict" | "rival" | "comment">;
   position: number;
   /** Why the server will not take it. It stays until the analyst decides. */
   refusal?: string;
@@ -17,6 +19,7 @@ export interface Submission {
 /** An open workbench: it wants new leases with each receipt. */
 export interface Recipient {
   projectId: number;
+  readonly reviewing: boolean;
   readonly leaseCount: number;
   receive(submission: Submission, receipt: Receipt): void;
 }
@@ -103,7 +106,10 @@ export class Outbox extends Store<{ submissions: Submission[]; trouble: string |
 
   /** Throws if it must be sent again. */
   private async deliver(submission: Submission): Promise<void> {
-    const recipient = () => (this.recipient?.projectId === submission.projectId ? this.recipient : undefined);
+    const recipient = () =>
+      this.recipient?.projectId === submission.projectId && this.recipient.reviewing === !!submission.review
+        ? this.recipient
+        : undefined;
     try {
       const receipt = await this.send(submission, recipient()?.leaseCount ?? 0);
       this.remove(submission);

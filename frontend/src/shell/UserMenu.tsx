@@ -1,6 +1,6 @@
 import { Button, Menu, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { BookOpen, ChevronDown, KeyRound, LogOut, Users } from "lucide-react";
+import { BookOpen, ChevronDown, KeyRound, LogOut, ScrollText, Users } from "lucide-react";
 import { Link } from "wouter";
 import { api, bodyOf } from "@/api/client";
 import { setUser, useUser } from "@/session/session";
@@ -25,6 +25,11 @@ export function UserMenu() {
         {user.is_admin && (
           <Menu.Item component={Link} href="/users" leftSection={<Users size={16} />}>
             Users
+          </Menu.Item>
+        )}
+        {user.is_admin && (
+          <Menu.Item component={Link} href="/audit" leftSection={<ScrollText size={16} />}>
+            Audit log
           </Menu.Item>
         )}
         <Menu.Item component={Link} href="/tokens" leftSection={<KeyRound size={16} />}>

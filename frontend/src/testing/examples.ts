@@ -11,6 +11,7 @@ export function leaseOf(
     id: 100 + tileId,
     reason: "It covers new ground.",
     expires_at: "2030-01-01T00:00:00Z",
+    purpose: "label",
     tile: {
       id: tileId,
       scene_id: sceneId,

@@ -9,6 +9,7 @@ export interface Visit {
 }
 
 export const queueAddress = (projectId: number) => `/projects/${projectId}/label`;
+export const reviewAddress = (projectId: number) => `${queueAddress(projectId)}/review`;
 export const scenesAddress = (projectId: number) => `${queueAddress(projectId)}/scenes`;
 export const sceneAddress = (projectId: number, sceneId: number) => `${scenesAddress(projectId)}/${sceneId}`;
 

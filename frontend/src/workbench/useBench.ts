@@ -13,11 +13,12 @@ import { Stopwatch } from "./queue/Stopwatch";
 import type { TileQueue } from "./queue/TileQueue";
 import { useTileQueue } from "./queue/useTileQueue";
 import { useVisitedTiles } from "./queue/visits";
-import type { TileView } from "./types";
+import { isBlind, type TileView } from "./types";
 
 export interface BenchProps {
   project: Project;
   visit: Visit | undefined;
+  reviewing?: boolean;
 }
 
 /** What the workbench is made of, whichever the kind of project and wherever its tiles come from. */
@@ -46,14 +47,15 @@ const STORAGE_FAILURE = "This browser's storage is full or switched off, so your
 const CONFLICT =
   "Someone else changed that tile first. Your label is kept as a conflict and overwrote nothing.";
 const EDIT_CONFLICT = "Your label is saved, but an object you edited keeps someone else's outline.";
+const TOO_LATE = "That label was changed while you reviewed it, so your verdict changed nothing.";
 const REPLACED = "That tile left your queue before you began it. Here is the next.";
 const NOTICE_MS = 6000;
 /** An answer that follows the last one sooner than this is a double tap: nobody has seen its tiles. */
 const DOUBLE_TAP_MS = { tile: 200, page: 600 };
 
-export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
+export function useBench({ project, visit, reviewing = false }: BenchProps, pageSize = 1): Bench {
   const [, navigate] = useLocation();
-  const desk = useDesk(project);
+  const desk = useDesk(project, reviewing);
   const queue = useTileQueue(desk, visit ? undefined : pageSize);
   const { lastDelivery, justReplaced } = queue.state;
   const visited = useVisitedTiles(desk, visit?.tileIds ?? [], pageSize, lastDelivery?.submission);
@@ -66,6 +68,7 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   useEffect(() => {
     const label = lastDelivery?.receipt.label;
     if (label?.conflict) notify(CONFLICT);
+    else if (lastDelivery?.receipt.review?.applied === false) notify(TOO_LATE);
     else if (label?.edits.some((edit) => edit.outcome === "conflict")) notify(EDIT_CONFLICT);
   }, [lastDelivery, notify]);
   const replacedInSight = justReplaced && !visit && shown.length > 0;
@@ -97,14 +100,15 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
     if (Math.abs(Date.now() - answeredAt.current) < DOUBLE_TAP_MS[pageSize > 1 ? "page" : "tile"]) return;
     answeredAt.current = Date.now();
     const stored = storing(() => {
-      desk.extendTrail(shown.map(({ tile }) => tile.id));
+      // Going back to a second opinion or a review would open someone else's label.
+      if (!reviewing) desk.extendTrail(shown.filter((view) => !isBlind(view)).map(({ tile }) => tile.id));
       shown.forEach((view, index) => {
         const answer = answers[index];
         if (answer) desk.submit(view, answer, stopwatch.seconds / shown.length);
         else desk.discard(view);
       });
       notify(undefined);
-      setLastAnswer(answers.length === 1 ? answers[0] : undefined);
+      setLastAnswer(answers.length === 1 && !reviewing ? answers[0] : undefined);
     });
     // At once, so that a second press cannot answer the same tile again.
     flushSync(() => {
@@ -114,18 +118,32 @@ export function useBench({ project, visit }: BenchProps, pageSize = 1): Bench {
   }
 
   return {
-    ...{ project, visit, desk, queue, shown, upcoming, trouble, submit, open, lastAnswer, notice, notify },
+    ...{
+      project,
+      visit,
+      reviewing,
+      desk,
+      queue,
+      shown,
+      upcoming,
+      trouble,
+      submit,
+      open,
+      lastAnswer,
+      notice,
+      notify,
+    },
     display: useDisplay(project.id),
     keep: (view, work) =>
       storing(() => (work ? desk.keep({ ...work, view, seconds: stopwatch.seconds }) : desk.discard(view))),
   };
 }
 
-function useDesk(project: Project): Desk {
+function useDesk(project: Project, reviewing: boolean): Desk {
   const user = useUser();
   const outbox = useOutbox();
   useStore(outbox);
-  const [desk] = useState(() => new Desk(project, outbox, user.uuid));
+  const [desk] = useState(() => new Desk(project, outbox, user.uuid, undefined, reviewing));
   desk.project = project; // an admin may have added a class
   return desk;
 }

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.browser.console.driving import HOSTILE, follow, open_dialog
 
-TABS = ["Overview", "Scenes", "Areas", "Labels", "Models", "Predictions", "Jobs", "Members", "Settings"]
 
 
 def go_within(page, path):
@@ -30,6 +29,8 @@ def test_pages_are_accessible_fit_a_laptop_and_show_markup_as_text(
         f"{here}/scenes/add": "Drop both dates here",
         f"{here}/labels": HOSTILE,
         f"{here}/labels/import": "Drop a mask image",
+        f"{here}/quality": "Throughput",
+        f"{here}/audit": HOSTILE,
         f"{here}/models": "Worst mistakes",
         f"{here}/jobs": HOSTILE,
         f"{here}/members": HOSTILE,
@@ -64,7 +65,7 @@ def test_pages_are_accessible_fit_a_laptop_and_show_markup_as_text(
     ("role", "tabs", "buttons"),
     [
         ("analyst", ["Overview", "Scenes", "Models", "Jobs"], set()),
-        ("reviewer", TABS[:5], {"Export", "Show"}),
+        ("reviewer", ["Overview", "Scenes", "Labels", "Quality", "Models", "Predictions", "Jobs"], {"Export", "Show"}),
     ],
 )
 def test_a_role_is_offered_only_what_it_may_do(visit, trained, colleague, role, tabs, buttons):

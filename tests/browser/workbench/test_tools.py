@@ -157,7 +157,7 @@ def test_each_answer_refuses_what_it_does_not_mean_and_a_skip_takes_a_reason(at_
     analyst.press("n")
     analyst.sees("This tile has 1 object")
     analyst.press("s", "1")
-    analyst.sees("A skip would discard your drawing")
+    analyst.sees("That would discard your drawing")
     analyst.press("Shift+Z", "s")
     analyst.submit("2")
 

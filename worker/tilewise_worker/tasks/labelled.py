@@ -1,6 +1,7 @@
 """Stored labels as learning takes them."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -38,7 +39,12 @@ class LabelSet:
 
 
 def load_labels(
-    db: Session, files: FileStore, *, project: Project, role: Literal["pool", "evaluation"]
+    db: Session,
+    files: FileStore,
+    *,
+    project: Project,
+    role: Literal["pool", "evaluation"],
+    among: Sequence[int] | None = None,
 ) -> LabelSet:
     columns = (
         Label.id,
@@ -52,6 +58,7 @@ def load_labels(
     current = select(*columns).join(Tile, IS_CURRENT)
     current = current.where(Tile.project_id == project.id, Tile.role == role, Tile.state == "labelled")
     current = current.where(Label.source != "machine") if role == "evaluation" else current
+    current = current if among is None else current.where(Label.id.in_(among))
     labels = db.execute(current.order_by(Tile.scene_id, Tile.id)).all()
     by_stratum = stratum_weights(db, project_id=project.id) if role == "evaluation" else {}
     weights = np.array(

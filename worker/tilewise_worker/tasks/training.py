@@ -13,6 +13,7 @@ from tilewise.labelling.labels import analyst_minutes
 from tilewise.models import lineage, registry
 from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
+from tilewise.review import doubts
 from tilewise.rounds.lifecycle import awaiting_training
 from tilewise.rounds.tables import Round
 from tilewise_worker.tasks.judging import evaluate, evaluation_labels, fate_of, record_score, try_out
@@ -48,6 +49,7 @@ def train(run: Run) -> None:
             registry.register(db, project=project, model=candidate)
             db.flush()
         db.execute(update(Round).where(Round.id.in_(rounds)).values(training_job_id=job.id))
+        doubts.request(db, project=project, afresh=True)
         succeed(
             job,
             summary=_summary(project, candidate, live, is_new=is_new),

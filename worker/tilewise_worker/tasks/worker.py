@@ -18,7 +18,7 @@ from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts, presence
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
-from tilewise.jobs.tables import GIVES_WAY, QUEUE_OF
+from tilewise.jobs.tables import PAUSED_FOR_OTHERS, QUEUE_OF
 from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
@@ -47,6 +47,7 @@ _WORK: dict[JobKind, str] = {
     "preview": "previewing:preview",
     "predict": "predicting:predict",
     "report": "reporting:report",
+    "compare": "comparing:compare",
 }
 
 
@@ -93,7 +94,7 @@ class Worker:
 
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
-        if attempt.kind == GIVES_WAY:
+        if attempt.kind in PAUSED_FOR_OTHERS:
             claim = partial(self._claim, QUEUE_OF[attempt.kind], only_short=True)
             run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"

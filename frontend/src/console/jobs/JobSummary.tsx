@@ -22,6 +22,7 @@ export const JOB_KINDS: Record<Job["kind"], string> = {
   preview: "Preview",
   predict: "Predict",
   report: "Examine",
+  compare: "Compare",
 };
 
 const STATE_COLOURS: Partial<Record<Job["state"], string>> = { running: "ocean", failed: "red" };

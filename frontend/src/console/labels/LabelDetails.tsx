@@ -54,8 +54,14 @@ export function LabelDetails({
           <Rows
             items={revisions}
             columns={{
-              revision: ({ revision, conflict }) =>
-                conflict ? <Badge color="red">Conflict: {conflict}</Badge> : revision,
+              revision: ({ revision, conflict, second_opinion }) =>
+                conflict ? (
+                  <Badge color="red">Conflict: {conflict}</Badge>
+                ) : second_opinion ? (
+                  "Second opinion"
+                ) : (
+                  revision
+                ),
               answer: describeAnswer,
               source: ({ source }) => SOURCES[source],
               stored: ({ created_at }) => moment(created_at),

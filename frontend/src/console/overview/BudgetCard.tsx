@@ -17,6 +17,8 @@ export function BudgetCard({ project, status: { budget } }: Standing) {
     Skips: budget.skips,
     Corrections: budget.corrections,
     Conflicts: budget.conflicts,
+    Reviews: budget.reviews,
+    "Second opinions": budget.second_opinions,
   }).filter(([, count]) => count > 0);
   const change = hasRole(project, "admin") && (
     <FormDialog

@@ -11,7 +11,7 @@ import { StretchSwitch } from "../map/DisplayControls";
 import { cropUrls, IMAGE_RETRY_MS, loadImage } from "../map/imagery";
 import { spellDate } from "../map/ScenePanes";
 import { TilePictures, windowOf } from "../map/TilePictures";
-import type { TileView, Verdict } from "../types";
+import { caseOf, isLease, type TileView, type Verdict } from "../types";
 import { type Bench, idsOf } from "../useBench";
 import classes from "./Change.module.css";
 import type { ModeControls } from "./ChangeBench";
@@ -51,7 +51,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
   function submit() {
     if (enlarged) return setEnlargedPage(""); // what is sent must have been seen
     const stands = (view: TileView) =>
-      view.label && view.label.source !== "machine" && isSame(view.label, verdictOf(view));
+      !isLease(view) && view.label && view.label.source !== "machine" && isSame(view.label, verdictOf(view));
     bench.submit(shown.map((view) => (stands(view) ? undefined : verdictOf(view))));
   }
 
@@ -114,7 +114,7 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
                   hidden={enlarged && place !== index}
                   aria-label={`Pair ${place + 1}: ${spellVerdict(verdict)}`}
                   aria-current={place === index}
-                  data-answer={verdict.answer}
+                  data-answer={verdict.comment ? "skipped" : verdict.answer}
                   onPointerMove={() => place !== index && focus(place)}
                   onClick={() => {
                     focus(place);
@@ -127,8 +127,11 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
                     scene={display.asChosen(view.scene)}
                     tile={view.tile}
                   />
-                  {verdict.answer !== "unchanged" && (
-                    <span className={classes.verdict}>{spellVerdict(verdict)}</span>
+                  {(verdict.answer !== "unchanged" || verdict.comment || flagOf(view)) && (
+                    <span className={classes.verdict}>
+                      {spellVerdict(verdict)}
+                      {flagOf(view)}
+                    </span>
                   )}
                 </button>
               );
@@ -139,7 +142,9 @@ export function GridBench({ bench, modes }: { bench: Bench; modes: ModeControls 
     >
       <PanelSection title="Grid">
         <Text size="sm">
-          Click each pair that has changed, then submit the page. The rest count as unchanged.
+          {bench.reviewing
+            ? "Click each pair that is marked wrongly, then submit the page. The rest are accepted."
+            : "Click each pair that has changed, then submit the page. The rest count as unchanged."}
         </Text>
         {focused && (
           <>
@@ -168,6 +173,11 @@ function columnsFor(pairs: number): number {
 function layoutFor(pairs: number): CSSProperties {
   const columns = columnsFor(pairs);
   return { "--columns": columns, "--rows": Math.ceil(pairs / columns) } as CSSProperties;
+}
+
+/** For a pair whose notes should be read. */
+function flagOf(view: TileView): string {
+  return caseOf(view)?.rival ? " · disputed" : isLease(view) && view.sent_back ? " · see the comment" : "";
 }
 
 function firstVerdict({ label }: TileView): Verdict {

@@ -9,6 +9,7 @@ import { StretchSwitch } from "../map/DisplayControls";
 import { ScenePanes } from "../map/ScenePanes";
 import { useViewer } from "../map/useViewer";
 import { viewControls } from "../map/ViewControls";
+import { acceptAction } from "../review/verdicts";
 import type { Bench } from "../useBench";
 import classes from "./Change.module.css";
 import type { ModeControls } from "./ChangeBench";
@@ -70,6 +71,7 @@ export function PairBench({
       bench={bench}
       {...imagery}
       answers={[
+        ...(bench.reviewing ? [acceptAction(bench)] : []),
         { label: "Changed", keys: ["C"], run: () => bench.submit([{ answer: "changed" }]) },
         { label: "Unchanged", keys: ["U"], run: () => bench.submit([{ answer: "unchanged" }]) },
       ]}

@@ -5,7 +5,9 @@ import { ActionButton } from "../keys/ActionButtons";
 import type { Action, ActionGroup } from "../keys/actions";
 import { Toned, useDisplayControls } from "../map/DisplayControls";
 import type { Dial } from "../map/display";
-import type { TileView, Verdict } from "../types";
+import { ReviewNotes } from "../review/ReviewNotes";
+import { SendBack } from "../review/SendBack";
+import { caseOf, type TileView, type Verdict } from "../types";
 import { type Bench, idsOf } from "../useBench";
 import { EmptyQueue } from "./EmptyQueue";
 import { Frame } from "./Frame";
@@ -20,6 +22,8 @@ export interface AnswerAction extends Action {
   usual?: boolean;
 }
 
+type Question = "skip" | "similar" | "sending back";
+
 interface Props {
   bench: Bench;
   /** Whether the analyst can see the tiles, and so may answer them. */
@@ -28,7 +32,7 @@ interface Props {
   /** The tile that a skip and the notes are about, where several are shown. */
   focused?: TileView;
   answers: AnswerAction[];
-  /** By default, a skip is submitted at once. */
+  /** For a skip, and in a review for sending back or taking the rival. By default, submitted at once. */
   onSkip?(verdict: Verdict): void;
   skipWarning?: string;
   /** Further actions of this kind of project. */
@@ -45,9 +49,9 @@ export function BenchFrame(props: Props) {
   const { bench, ready, viewing, focused = bench.shown[0] } = props;
   const { project, display, visit, queue } = bench;
   // A question names its tile, so that it cannot be put to one that has replaced it.
-  const [asking, setAsking] = useState<{ about: "skip" | "similar"; tileId: number | undefined }>();
+  const [asking, setAsking] = useState<{ about: Question; tileId: number | undefined }>();
   const about = focused && asking?.tileId === focused.tile.id ? asking?.about : undefined;
-  const ask = (about: "skip" | "similar") => () => setAsking({ about, tileId: focused?.tile.id });
+  const ask = (about: Question) => () => setAsking({ about, tileId: focused?.tile.id });
   const close = () => setAsking(undefined);
 
   // Not drawn as disabled while imagery loads, or the buttons would flicker at every tile.
@@ -57,7 +61,22 @@ export function BenchFrame(props: Props) {
     run: () => ready && action.run(),
   }));
   const skip: Action = { label: "Skip…", keys: ["S"], disabled: !focused, run: ask("skip") };
-  const reasons = skipActions(project, close, props.onSkip ?? ((verdict) => bench.submit([verdict])));
+  const say = props.onSkip ?? ((verdict: Verdict) => bench.submit([verdict]));
+  const reasons = skipActions(project, close, say);
+  const rival = caseOf(focused)?.rival;
+  const take: Action = {
+    label: "Take the other answer",
+    keys: ["Shift+Enter"],
+    run: () =>
+      ready && rival && say({ answer: rival.answer, skip_reason: rival.skip_reason, takesRival: true }),
+  };
+  const sendBack: Action = {
+    label: "Send back…",
+    keys: ["Shift+S"],
+    disabled: !focused,
+    run: ask("sending back"),
+  };
+  const others = [...(rival ? [take] : []), ...(bench.reviewing ? [sendBack] : []), skip];
   const navigation = useNavigation(bench, focused, ask("similar"));
   const dials: Dial[] = project.kind === "objects" ? ["contrast", "gamma", "opacity"] : ["contrast", "gamma"];
   const displaying = useDisplayControls(display, dials, focused?.scene);
@@ -66,7 +85,7 @@ export function BenchFrame(props: Props) {
   return (
     <Frame
       project={project}
-      place={visit && !visit.fromQueue ? "scenes" : "queue"}
+      place={bench.reviewing ? "review" : visit && !visit.fromQueue ? "scenes" : "queue"}
       progress={
         focused?.tile.role === "evaluation" ? (
           <Badge size="lg">Evaluation tile: not part of the round</Badge>
@@ -75,7 +94,7 @@ export function BenchFrame(props: Props) {
         )
       }
       groups={[
-        { title: "Answer", actions: [...answers, skip] },
+        { title: "Answer", actions: [...answers, ...others] },
         { title: "Go to", actions: Object.values(navigation) },
         ...props.groups,
         ...(viewing ? [viewing.group] : []),
@@ -102,6 +121,8 @@ export function BenchFrame(props: Props) {
       foot={
         about === "skip" ? (
           <SkipReasons actions={reasons} warning={props.skipWarning} />
+        ) : about === "sending back" && focused?.label ? (
+          <SendBack label={focused.label} close={close} send={say} />
         ) : (
           <>
             {answers.map((action) => (
@@ -111,12 +132,15 @@ export function BenchFrame(props: Props) {
                 variant={action.usual ? "filled" : "default"}
               />
             ))}
-            <ActionButton action={skip} />
+            {others.map((action) => (
+              <ActionButton key={action.keys[0]} action={action} />
+            ))}
             <NavigationButtons actions={navigation} lastAnswer={bench.lastAnswer} />
           </>
         )
       }
     >
+      {focused && <ReviewNotes view={focused} />}
       {props.children}
       <TileNotes bench={bench} view={focused} leave={navigation.leave} />
     </Frame>

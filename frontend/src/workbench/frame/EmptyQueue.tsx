@@ -26,7 +26,9 @@ export function EmptyQueue({ bench }: { bench: Bench }) {
             <Hourglass size={24} />
           </ThemeIcon>
           <Title order={2} size="h4">
-            {visit ? "This tile cannot be shown" : "No tile to label right now"}
+            {visit
+              ? "This tile cannot be shown"
+              : `No tile to ${bench.reviewing ? "review" : "label"} right now`}
           </Title>
           <Text role="status" ta="center" maw={480}>
             {reason}

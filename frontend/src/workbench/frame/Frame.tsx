@@ -8,7 +8,7 @@ import { Header } from "./Header";
 
 interface Props {
   project: Project;
-  place: "queue" | "scenes";
+  place: "queue" | "review" | "scenes";
   /** Goes in the middle of the header. */
   progress?: ReactNode;
   groups: ActionGroup[];

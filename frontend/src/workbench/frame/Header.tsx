@@ -4,16 +4,17 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Project } from "@/api/types";
 import { SaveState } from "@/outbox/SaveState";
+import { hasRole } from "@/projects/roles";
 import { SyntheticBadge } from "@/projects/SyntheticBadge";
 import { ThemeToggle } from "@/shell/ThemeToggle";
-import { queueAddress, scenesAddress } from "../addresses";
+import { queueAddress, reviewAddress, scenesAddress } from "../addresses";
 import { ActionIconButton } from "../keys/ActionButtons";
 import type { Action } from "../keys/actions";
 import classes from "./Frame.module.css";
 
 interface Props {
   project: Project;
-  place: "queue" | "scenes";
+  place: "queue" | "review" | "scenes";
   help?: Action;
   children?: ReactNode;
 }
@@ -34,7 +35,7 @@ export function Header({ project, place, help, children }: Props) {
   );
   return (
     <Group component="header" className={classes.header} h={44} px={5} wrap="nowrap">
-      <title>{`Label ${project.name} · Tilewise`}</title>
+      <title>{`${place === "review" ? "Review" : "Label"} ${project.name} · Tilewise`}</title>
       <Group flex={1} miw={0} gap="xs" wrap="nowrap">
         <ActionIcon
           component={Link}
@@ -53,6 +54,7 @@ export function Header({ project, place, help, children }: Props) {
           <SyntheticBadge project={project} />
           <Group gap={2} ml="xs" wrap="nowrap">
             {tab("queue", "Queue", queueAddress(project.id))}
+            {hasRole(project, "reviewer") && tab("review", "Review", reviewAddress(project.id))}
             {tab("scenes", "Scenes", scenesAddress(project.id))}
           </Group>
         </Group>

@@ -5,7 +5,7 @@ import { sceneAddress, scenesAddress } from "../addresses";
 import { ActionIconButton } from "../keys/ActionButtons";
 import type { Action } from "../keys/actions";
 import type { Answer } from "../queue/Desk";
-import type { TileView } from "../types";
+import { isBlind, type TileView } from "../types";
 import type { Bench } from "../useBench";
 
 /** The ways to other tiles: along those already answered, to similar ones, and to the scene's map. */
@@ -20,7 +20,7 @@ export function useNavigation(bench: Bench, focused: TileView | undefined, findS
     back: {
       label: "Back to an earlier tile",
       keys: [",", "PageUp"],
-      disabled: position === 0,
+      disabled: position === 0 || bench.reviewing,
       run: () => open(trail[position - 1] ?? []),
     },
     forward: {
@@ -39,6 +39,7 @@ export function useNavigation(bench: Bench, focused: TileView | undefined, findS
     map: {
       label: "The scene's map",
       keys: ["M"],
+      disabled: shown.some(isBlind), // it would show the first answer
       run: () => navigate(focused ? sceneAddress(project.id, focused.scene.id) : scenesAddress(project.id)),
     },
   } satisfies Record<string, Action>;

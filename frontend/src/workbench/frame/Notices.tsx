@@ -26,11 +26,11 @@ export function Notices({ bench, failing }: { bench: Bench; failing: boolean }) 
   );
 }
 
-function Refusal({ submission, bench: { desk, open } }: { submission: Submission; bench: Bench }) {
+function Refusal({ submission, bench: { desk, open, reviewing } }: { submission: Submission; bench: Bench }) {
   const { outbox } = desk;
   function reopen() {
     desk.reopen(submission);
-    open([submission.label.tile_id]);
+    if (!reviewing) open([submission.label.tile_id]);
   }
   const [discarding, setDiscarding] = useState(false);
   return (

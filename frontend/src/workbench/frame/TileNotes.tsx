@@ -6,7 +6,8 @@ import { isLease, type TileView, type Verdict } from "../types";
 import type { Bench } from "../useBench";
 import { PanelSection } from "./Frame";
 
-export function spellVerdict({ answer, skip_reason }: Verdict): string {
+export function spellVerdict({ answer, skip_reason, comment }: Verdict): string {
+  if (comment) return "Send back";
   return sentenceCase(skip_reason ? `${answer}: ${skip_reason}` : answer);
 }
 

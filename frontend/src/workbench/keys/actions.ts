@@ -57,7 +57,7 @@ function isOn({ target }: Event, selector: string): boolean {
 
 /** Whether the focused control has its own use for the key. */
 function belongsToControl(event: KeyboardEvent, key: string): boolean {
-  if (isOn(event, "input[type=search]")) return true;
+  if (isOn(event, "input[type=search], textarea")) return true;
   if (key.startsWith("Arrow")) return isOn(event, "[role=slider], select");
   return (key === "Enter" || key === "Space") && isOn(event, "button, a, input, select");
 }

@@ -1,9 +1,12 @@
 import { counted } from "@/shell/wording";
 import { type AnswerAction, BenchFrame } from "../frame/BenchFrame";
+import { ActionButton } from "../keys/ActionButtons";
 import type { Action, ActionGroup } from "../keys/actions";
 import { ScenePanes } from "../map/ScenePanes";
 import { useViewer } from "../map/useViewer";
 import { viewControls } from "../map/ViewControls";
+import { useRivalOverlay } from "../review/useRivalOverlay";
+import { acceptAction } from "../review/verdicts";
 import { type Bench, type BenchProps, useBench } from "../useBench";
 import { BoxNotes, ClassList, DrawingButtons, ProposalNotes, ToolNotes } from "./DrawingControls";
 import { drawingActions, toolActions, useObjectActions } from "./drawingActions";
@@ -12,7 +15,7 @@ import { type Outlining, useOutlining } from "./useOutlining";
 
 const MARGIN = 0.1;
 const DIGITS = 9;
-const DRAWN_ON = "A skip would discard your drawing. To skip, first start over with Shift+Z.";
+const DRAWN_ON = "That would discard your drawing. First start over with Shift+Z.";
 
 const GESTURES: ActionGroup["gestures"] = [
   ["Drag it", "Move it, or a vertex"],
@@ -39,6 +42,7 @@ export function ObjectsBench(props: BenchProps) {
     upcoming,
   });
   const outlining = useOutlining(bench, viewer);
+  const comparing = useRivalOverlay(viewer, view, outlining.editor);
 
   const tools = toolActions(outlining);
   const drawing = drawingActions(outlining);
@@ -55,10 +59,15 @@ export function ObjectsBench(props: BenchProps) {
     <BenchFrame
       bench={bench}
       {...imagery}
-      answers={answerActions(bench, outlining)}
+      answers={
+        bench.reviewing && outlining.editor.untouched
+          ? [acceptAction(bench)]
+          : answerActions(bench, outlining)
+      }
       skipWarning={outlining.editor.untouched ? undefined : DRAWN_ON}
       onSkip={(verdict) => (outlining.editor.untouched ? bench.submit([verdict]) : bench.notify(DRAWN_ON))}
       groups={[
+        ...(comparing.length > 0 ? [{ title: "The other answer", actions: comparing }] : []),
         { title: "Tools", actions: Object.values(tools), gestures: [["Shift-click or box", "Add a part"]] },
         { title: "Classes", actions: classKeys },
         { title: "The selected object", actions: Object.values(object), gestures: GESTURES },
@@ -68,6 +77,9 @@ export function ObjectsBench(props: BenchProps) {
       rail={<DrawingButtons {...controls} />}
       stage={<ScenePanes viewer={viewer} scene={view?.scene} />}
     >
+      {comparing.map((action) => (
+        <ActionButton key={action.keys[0]} action={action} size="xs" flex="none" />
+      ))}
       <ToolNotes {...controls} />
       <ClassList outlining={outlining} classes={classes} keys={classKeys} />
       <BoxNotes {...controls} />
@@ -78,7 +90,7 @@ export function ObjectsBench(props: BenchProps) {
 
 /** Each key refuses what it does not mean, so that a stray press cannot teach the model something false. */
 function answerActions(
-  { submit, notify, shown: [view] }: Bench,
+  { submit, notify, reviewing, shown: [view] }: Bench,
   { editor, className, inTile, assisting }: Outlining,
 ): AnswerAction[] {
   const polygonOpen = editor.state.corners.length > 0;
@@ -95,7 +107,13 @@ function answerActions(
   }
   return [
     {
-      label: polygonOpen ? "Close the polygon" : proposed > 0 ? `Accept ${proposed} and submit` : "Submit",
+      label: polygonOpen
+        ? "Close the polygon"
+        : proposed > 0
+          ? `Accept ${proposed} and submit`
+          : reviewing
+            ? "Submit the correction"
+            : "Submit",
       keys: ["Enter"],
       usual: !empty,
       run() {

@@ -4,7 +4,8 @@ import type { Outbox, Submission } from "@/outbox/Outbox";
 import { StoredRecords } from "@/state/StoredRecords";
 import { withSubmitted } from "../outlines/edits";
 import type { Drawing } from "../outlines/OutlineEditor";
-import type { Edit, TileView, Verdict } from "../types";
+import { reviewFor } from "../review/verdicts";
+import { type Edit, isBlind, type TileView, type Verdict } from "../types";
 
 /** Work on a tile that has not been submitted: a drawing, or a verdict on a page of the grid. */
 export interface Work {
@@ -36,8 +37,12 @@ export class Desk {
     readonly outbox: Outbox,
     userUuid: string,
     storage?: Storage,
+    readonly reviewing = false,
   ) {
-    this.draftRecords = new StoredRecords(`draft:${userUuid}:${project.id}`, storage);
+    this.draftRecords = new StoredRecords(
+      `${reviewing ? "review" : "draft"}:${userUuid}:${project.id}`,
+      storage,
+    );
     this.trailRecords = new StoredRecords(`trail:${userUuid}`, storage);
   }
 
@@ -50,7 +55,9 @@ export class Desk {
   }
 
   get refused(): Submission[] {
-    return this.outbox.refused.filter(({ projectId }) => projectId === this.project.id);
+    return this.outbox.refused.filter(
+      ({ projectId, review }) => projectId === this.project.id && !!review === this.reviewing,
+    );
   }
 
   /** The ids of the tiles answered here, oldest first, in the pages that they were answered in. */
@@ -75,7 +82,9 @@ export class Desk {
   submit(view: TileView, answer: Answer, seconds: number): void {
     const { id: projectId, classes } = this.project;
     const about = { id: uuid(), tile_id: view.tile.id, based_on: view.tile.revision, classes, seconds };
-    this.outbox.add({ projectId, view, label: { ...about, edits: [], proposals: 0, ...answer } });
+    const { comment: _, takesRival: __, ...said } = answer;
+    const label = { ...about, edits: [], proposals: 0, ...said };
+    this.outbox.add({ projectId, view, label, review: reviewFor(view, answer) });
     this.discard(view);
   }
 
@@ -101,7 +110,7 @@ export class Desk {
   /** The tile as the server will have it, if its label is still on its way. */
   foresee(tileId: number): TileView | undefined {
     const sent = this.unsent.findLast(({ label }) => label.tile_id === tileId);
-    if (!sent) return undefined;
+    if (!sent || sent.review || isBlind(sent.view)) return undefined;
     const { tile, scene } = sent.view;
     const { answer, skip_reason = null, based_on } = sent.label;
     return {
@@ -114,8 +123,8 @@ export class Desk {
   }
 }
 
-/** The view with a label's edits applied, if it is of the same scene. */
+/** The view with a label's edits applied, if it is of the same scene and neither is a second opinion. */
 export function including<View extends TileView>(view: View, submission: Submission): View {
-  if (submission.view.scene.id !== view.scene.id) return view;
+  if (submission.view.scene.id !== view.scene.id || isBlind(view) || isBlind(submission.view)) return view;
   return { ...view, objects: withSubmitted(view.objects, submission.label.edits) };
 }

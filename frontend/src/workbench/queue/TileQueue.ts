@@ -31,8 +31,11 @@ const TILES_AHEAD = 3;
 /** Decides which tiles the analyst sees, from the server's leases, the outbox and the drafts. */
 export class TileQueue extends Store<State> implements Recipient {
   readonly projectId: number;
+  readonly reviewing: boolean;
   /** Tile ids, with the revision that was answered: a late reply may still list them. */
   private readonly answered = new Map<number, number>();
+  /** Lease ids, since a review may leave the revision as it was and the tile may come again. */
+  private readonly reviewed = new Set<number>();
   /** Zero until the queue is opened: someone who only visits a tile holds no leases. */
   private pageSize = 0;
   private begun = false;
@@ -47,6 +50,7 @@ export class TileQueue extends Store<State> implements Recipient {
   ) {
     super({ shown: [], offered: null, trouble: null, justReplaced: false, lastDelivery: null });
     this.projectId = desk.project.id;
+    this.reviewing = desk.reviewing;
   }
 
   /** A page asks for its leases once, after its last label. */
@@ -129,7 +133,8 @@ export class TileQueue extends Store<State> implements Recipient {
   }
 
   receive(submission: Submission, receipt: Receipt): void {
-    this.answered.set(submission.label.tile_id, submission.label.based_on);
+    if (submission.review && isLease(submission.view)) this.reviewed.add(submission.view.id);
+    else this.answered.set(submission.label.tile_id, submission.label.based_on);
     const shown = this.state.shown.map((lease) => including(lease, submission));
     this.update({ shown, lastDelivery: { submission, receipt } });
     if (receipt.queue && this.pageSize === 1) this.follow(receipt.queue);
@@ -153,9 +158,9 @@ export class TileQueue extends Store<State> implements Recipient {
     return (this.state.offered?.leases ?? []).filter((lease) => !this.isAnswered(lease));
   }
 
-  private isAnswered({ tile }: Lease): boolean {
+  private isAnswered({ id, tile }: Lease): boolean {
     const inOutbox = this.desk.outbox.state.submissions.some(({ label }) => label.tile_id === tile.id);
-    return inOutbox || (this.answered.get(tile.id) ?? -1) >= tile.revision;
+    return inOutbox || this.reviewed.has(id) || (this.answered.get(tile.id) ?? -1) >= tile.revision;
   }
 
   private follow(offered: Queue): void {
@@ -165,11 +170,13 @@ export class TileQueue extends Store<State> implements Recipient {
     if (shown.length === 0) {
       this.show();
     } else if (this.begun || shown.some((lease) => find(available, lease))) {
-      // The revision and the proposals stay those that the analyst began from.
+      // The revision, its label and the proposals stay those that the analyst began from.
       const renewed = (lease: Lease) => ({
         ...(find(available, lease) ?? lease),
         tile: lease.tile,
         proposals: lease.proposals,
+        label: lease.label,
+        case: lease.case,
       });
       this.update({ shown: shown.map(renewed) });
     } else {

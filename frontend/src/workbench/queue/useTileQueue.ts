@@ -5,24 +5,24 @@ import { useStore } from "@/state/Store";
 import type { Desk } from "./Desk";
 import { type LeaseApi, TileQueue } from "./TileQueue";
 
-function leaseApi(projectId: number): LeaseApi {
+function leaseApi(projectId: number, reviewing: boolean): LeaseApi {
+  const leases = `/api/v1/projects/{project_id}/${reviewing ? "reviews/" : ""}leases` as const;
   const project = inProject(projectId);
   return {
-    take: (count, active) =>
-      bodyOf(api.POST("/api/v1/projects/{project_id}/leases", { ...project, body: { count, active } })),
+    take: (count, active) => bodyOf(api.POST(leases, { ...project, body: { count, active } })),
     renew: (lease) =>
       bodyOf(
         api.POST("/api/v1/projects/{project_id}/leases/{lease_id}/renew", {
           params: { path: { project_id: projectId, lease_id: lease.id } },
         }),
       ),
-    release: () => api.DELETE("/api/v1/projects/{project_id}/leases", { ...project, keepalive: true }),
+    release: () => api.DELETE(leases, { ...project, keepalive: true }),
   };
 }
 
 /** Runs a project's queue while the workbench is open. With no page size, it is left as it is. */
 export function useTileQueue(desk: Desk, pageSize: number | undefined): TileQueue {
-  const [queue] = useState(() => new TileQueue(desk, leaseApi(desk.project.id)));
+  const [queue] = useState(() => new TileQueue(desk, leaseApi(desk.project.id, desk.reviewing)));
   useStore(queue);
 
   useEffect(() => {

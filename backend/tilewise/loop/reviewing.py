@@ -1,0 +1,46 @@
+"""Handing tiles to reviewers. The caller holds the project's lock, so no two get the same."""
+
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from tilewise.loop import leasing
+from tilewise.loop.advance import advance
+from tilewise.loop.schemas import QueueOut, Waiting
+from tilewise.projects.tables import Project
+from tilewise.review import cases, doubts
+from tilewise.review.referrals import has_labelled
+from tilewise.rounds.queue import recall_prefetched
+from tilewise.rounds.tables import Lease
+
+
+def top_up(
+    db: Session, *, project: Project, user_id: int, count: int, active: int = 1, lifetime: timedelta
+) -> QueueOut:
+    """Advance the project, then lease tiles until the reviewer holds `count`, as far as there are any."""
+    advance(db, project)
+    doubts.request(db, project=project)
+    held = leasing.held_by(db, project=project, user_id=user_id, reviewing=True)
+    tiles = (
+        cases.next_tiles(db, project=project, user_id=user_id, count=count - len(held))
+        if len(held) < count
+        else []
+    )
+    if not held and not tiles:
+        anothers = (Lease.purpose == "review") & Lease.tile.has(~has_labelled(user_id))
+        tiles = [old.tile_id for old in recall_prefetched(db, project_id=project.id, count=1, among=anothers)]
+    offers = [Lease(tile_id=tile_id, purpose="review", reason="") for tile_id in tiles]
+    held = leasing.grant(db, held, offers, project=project, user_id=user_id, active=active, lifetime=lifetime)
+    return QueueOut(
+        leases=[leasing.describe(db, project, lease) for lease in held],
+        round=None,
+        waiting=None if held else Waiting(state="reviewed", message=_why_none(db, project)),
+    )
+
+
+def _why_none(db: Session, project: Project) -> str:
+    if cases.any_waiting(db, project=project):
+        return "What waits for review is with someone else, or is your own work and needs another reviewer."
+    if project.review_share == 0:
+        return "No conflict or disagreement waits. An admin can also choose a share of labels to review."
+    return f"The share of {100 * project.review_share:g}% is reviewed. More will come as analysts label."

@@ -1,0 +1,1 @@
+"""The quality of labels: reviews, second opinions, agreement and throughput."""

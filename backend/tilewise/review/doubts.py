@@ -1,0 +1,44 @@
+"""Asking a model what it makes of the labels that may be reviewed."""
+
+from datetime import timedelta
+
+from sqlalchemy import Select, exists, select
+from sqlalchemy.orm import Session
+
+from tilewise.database import now
+from tilewise.imagery.tables import Tile
+from tilewise.jobs.queueing import enqueue, requeue
+from tilewise.jobs.tables import STOPPED, Job
+from tilewise.labelling.tables import Label
+from tilewise.models.registry import live_model
+from tilewise.projects.tables import Project
+from tilewise.review.cases import unreviewed
+from tilewise.review.tables import Disagreement
+
+REST = timedelta(seconds=30)
+"""Between two comparisons that reviewers set off, so that each new label does not load the model."""
+
+
+def uncompared(project_id: int) -> Select[Label]:
+    """Never an evaluation label: to correct those that the model disputes would flatter its F1."""
+    compared = exists().where(Disagreement.label_id == Label.id)
+    return unreviewed(project_id).where(Tile.role == "pool", ~compared)
+
+
+def request(db: Session, *, project: Project, afresh: bool = False) -> None:
+    """`afresh` neither rests nor minds an earlier failure. The caller holds the project's lock."""
+    if project.review_share == 0 or live_model(db, project_id=project.id) is None:
+        return
+    # One job runs again and again, so that it does not bury the project's others.
+    job = db.scalar(select(Job).filter_by(project_id=project.id, kind="compare"))
+    if job and job.finished_at is None:
+        return
+    if job and job.finished_at and not afresh and (job.state in STOPPED or job.finished_at > now() - REST):
+        return
+    if not db.scalar(select(uncompared(project.id).exists())):
+        return
+    if job:
+        job.failures = 0
+        requeue(db, job)
+    else:
+        enqueue(db, project_id=project.id, kind="compare", subject="labels to review", arguments={})

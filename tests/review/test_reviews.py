@@ -1,0 +1,196 @@
+"""The review queue, sending back, conflicts and throughput."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from tests.review.team import Team, cases, review, verdict_on
+from tests.support.api import drawing
+from tests.support.imagery import true_answer
+from tilewise.database import now
+from tilewise.review import referrals
+
+
+def test_the_share_is_reviewed_and_no_more(team):
+    t = team()
+    for tile in t.tiles[:25]:
+        t.a.label(tile, "changed")
+    assert cases(t.r) == []
+    t.admin.call("PATCH", "", {"review_share": 0.28})  # of 25, a little over 7 in floating point
+
+    first, second = cases(t.r, 4), cases(t.s, 32)
+    assert (len(first), len(second)) == (4, 3)
+    for lease in first:
+        review(t.r, lease, "accepted")
+    # The first is on the other's screen; the rest were only prefetched.
+    assert cases(t.r, 4)[0]["tile"] == second[-1]["tile"]
+    assert t.backlog() == {"share": 3}
+    assert len(t.admin.every("/labels")) == 25
+
+
+def test_nobody_reviews_their_own_label(team):
+    t = team(review_share=1)
+    t.r.label(t.tiles[0], "changed")
+
+    assert "your own work" in t.r.post("/reviews/leases", {})["waiting"]["message"]
+    assert "their own" in t.r.refusal(403, "POST", "/reviews", verdict_on(t.view(t.tiles[0]), "accepted"))
+    assert len(cases(t.s)) == 1
+
+
+def test_a_correction_is_a_new_revision_stored_once_that_spends_nothing(team):
+    t = team(review_share=1)
+    t.a.label(t.tiles[0], "changed")
+    sent = verdict_on(cases(t.r)[0], "corrected", correction={"answer": "unchanged"})
+
+    assert t.r.post("/reviews", sent) == t.r.post("/reviews", sent)
+    stored = [(one["revision"], one["answer"], one["source"]) for one in t.admin.every("/labels")]
+    assert stored == [(1, "changed", "analyst"), (2, "unchanged", "reviewer")]
+    budget = t.admin.get("/status")["budget"]
+    assert (budget["spent"], budget["reviews"], t.backlog()) == (1, 1, {})
+    assert len(t.admin.every("/audit", action="submit_review")) == 1
+    assert "new id" in t.s.refusal(409, "POST", "/reviews", sent)
+
+
+def test_a_verdict_on_a_label_that_has_since_changed_is_kept_and_changes_nothing(team):
+    t = team(review_share=1)
+    t.a.label(t.tiles[0], "changed")
+    (lease,) = cases(t.r)
+    t.a.label(lease["tile"], "unchanged")
+
+    assert not review(t.r, lease, "sent_back", comment="Look again.")["review"]["applied"]
+    assert t.a.lease() == []
+
+
+def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(team):
+    t = team(review_share=0.01)
+    t.a.label(t.tiles[0], "changed")
+    (lease,) = cases(t.r)
+    assert "needs a comment" in t.r.refusal(
+        422, "POST", "/reviews", verdict_on(lease, "sent_back", comment=" ")
+    )
+    review(t.r, lease, "sent_back", comment="Only a shadow.")
+
+    assert (t.b.lease(), cases(t.s)) == ([], [])
+    (returned,) = t.a.lease()
+    assert (returned["sent_back"]["comment"], returned["label"]["answer"]) == ("Only a shadow.", "changed")
+    assert not t.a.label(returned["tile"], "unchanged")["spent"]
+    (again,) = cases(t.r)
+    assert (again["case"]["cause"], again["sent_back"]["comment"]) == ("revised", "Only a shadow.")
+    review(t.r, again, "accepted")
+    assert (t.a.lease(), t.backlog()) == ([], {})
+
+
+@pytest.mark.parametrize("leaving", ["removed", "disabled", "away"])
+def test_what_is_sent_back_goes_to_another_if_its_analyst_leaves(here, team, monkeypatch, leaving):
+    t = team(review_share=1)
+    leaver = t.admin.member()
+    user_id = leaver.label(t.tiles[0], "changed")["user_id"]
+    review(t.r, cases(t.r)[0], "sent_back", comment="Only a shadow.")
+    if leaving == "removed":
+        t.admin.call("DELETE", f"/members/{user_id}")
+    elif leaving == "disabled":
+        here.admin.call("PATCH", f"/users/{user_id}", {"disabled": True})
+    else:
+        monkeypatch.setattr(referrals, "now", lambda: now() + timedelta(days=4))
+
+    assert t.b.label(t.b.leased_tiles()[0], "unchanged")["applied"]
+    assert t.backlog() == {"revised": 1}
+
+
+def test_a_stale_label_goes_to_review_unless_it_says_the_same(team):
+    t = team()
+    for tile, late in zip(t.tiles, ["changed", "unchanged"], strict=False):
+        t.a.label(tile, "changed")
+        assert t.b.label(tile, late)["conflict"] == "stale"
+
+    (lease,) = cases(t.r, 4)
+    assert (lease["case"]["user_name"], lease["case"]["rival"]["user_name"]) == ("a", "b")
+    review(t.r, lease, "taken")
+    assert (t.view(t.tiles[1])["label"]["answer"], t.backlog()) == ("unchanged", {})
+
+
+def test_taking_a_stale_drawing_undoes_what_its_analyst_never_saw(team):
+    t = team("objects")
+    tile, old = t.tiles[0], drawing(1, 1, 9, 9)
+    t.a.label(tile, "outlined", edits=[old])
+    seen = t.view(tile)["tile"]
+    t.a.label(seen, "outlined", edits=[old | {"based_on": 1, "outline": None}, drawing(20, 20, 30, 30)])
+    t.b.label(seen, "outlined", edits=[drawing(40, 40, 50, 50)])
+
+    (lease,) = cases(t.r)
+    assert (t.outlines(tile), len(lease["case"]["rival"]["objects"])) == ([20], 2)
+    review(t.r, lease, "taken")
+    assert t.outlines(tile) == [1, 40]
+
+
+def test_a_conflicting_edit_of_an_object_across_an_edge_can_be_taken(team):
+    t = team("objects")
+    jet = drawing(50, 10, 80, 20)
+    t.a.label(t.tiles[0], "outlined", edits=[jet])
+    same = {"object_id": jet["object_id"], "based_on": 1}
+    t.a.label(t.view(t.tiles[0])["tile"], "outlined", edits=[drawing(52, 10, 80, 20, **same)])
+    t.b.label(t.tiles[1], "outlined", edits=[drawing(55, 10, 80, 20, **same), drawing(90, 40, 99, 50)])
+
+    assert t.outlines(t.tiles[1]) == [52, 90]
+    review(t.r, cases(t.r)[0], "taken")
+    assert (t.outlines(t.tiles[1]), t.backlog()) == ([55, 90], {})
+
+
+def test_throughput_counts_each_persons_work_in_a_period(team):
+    t = team()
+    t.a.label(t.tiles[9], "changed", seconds=999)
+    since = now().isoformat()
+    for tile, seconds in zip(t.tiles, [10, 20, 60, None], strict=False):
+        t.a.label(tile, "changed", seconds=seconds)
+    t.a.label(t.tiles[4], "skipped", seconds=30)
+    review(t.r, t.view(t.tiles[0]), "accepted")
+    review(t.r, t.view(t.tiles[1]), "sent_back", comment="Why?")
+    t.r.label(t.view(t.tiles[2])["tile"], "unchanged")
+
+    a, r = t.admin.get("/throughput", since=since)
+    assert (a["labels"], a["skips"], a["median_seconds"]) == (4, 1, 20)
+    assert a["per_hour"] == pytest.approx(90)  # three timed labels in two minutes
+    assert (a["accepted"], a["corrected"], a["sent_back"], r["reviews"], r["labels"]) == (1, 1, 1, 3, 0)
+    assert [one["labels"] for one in t.admin.get("/throughput", until=since)] == [1]
+
+
+def test_the_queue_is_led_by_what_an_unbiased_model_disputes_and_corrections_retrain(here, team):
+    t = team(total=24, batch=16)
+    for tile in t.tiles[:16]:
+        t.a.label(tile, true_answer(tile))
+    here.model_worker.drain("model")
+    wrong = [t.tiles[17], t.tiles[22]]
+    for tile in t.tiles[16:24]:
+        t.a.label(tile, "changed" if (true_answer(tile) == "changed") != (tile in wrong) else "unchanged")
+    t.admin.call("PATCH", "", {"review_share": 0.08})
+    here.model_worker.drain("model")  # model 2 learns the wrong labels before they are compared
+
+    leases = cases(t.r, 4)
+    assert {lease["tile"]["id"] for lease in leases} == {tile["id"] for tile in wrong}
+    assert leases[0]["reason"].startswith("Model 1, which had not learnt from this tile, takes it to be")
+    trainings = []
+    for lease in leases:
+        review(t.r, lease, "corrected", correction={"answer": true_answer(lease["tile"])})
+        trainings.append([job["subject"] for job in t.admin.jobs("train")][2:])
+    assert trainings == [[], ["corrections"]]
+    here.model_worker.drain("model")
+    assert t.admin.get("/status")["model"]["number"] == 3
+
+
+def test_racing_reviewers_and_second_analysts_never_share_a_tile(admin, deployment, tmp_path):
+    t = Team(admin, deployment.people[:4], tmp_path, "change", review_share=1, second_opinion_share=1)
+    t.admin.settled()
+    for tile in t.admin.every("/tiles")[:12]:
+        t.a.label(tile, "changed", seconds=2)
+    with ThreadPoolExecutor(3) as threads:
+        asked = [threads.submit(cases, t.r, 4), threads.submit(cases, t.s, 4), threads.submit(t.b.lease, 4)]
+    first, second, blind = (one.result() for one in asked)
+    assert len({lease["tile"]["id"] for lease in first + second + blind}) == 12
+
+    review(t.r, first[0], "sent_back", comment="Look again.")
+    t.b.label(blind[0]["tile"], "unchanged")
+    assert t.a.lease()[0]["purpose"] == "sent_back"
+    assert cases(t.r, 4)[-1]["case"]["cause"] == "disagreement"
+    assert t.admin.get("/quality")["agreement"]["tiles"] == 1
+    assert sum(one["labels"] for one in t.admin.get("/throughput")) == 12
