@@ -23,7 +23,7 @@ class Furnished:
         self.site, self.folder, self._leases = site, site.folder, []
         site.cancel_waiting_jobs()
         self.api = site.admin.new_project(kind, **_SETTINGS[kind])
-        self._with_members(self.api)
+        self._analyst = site.people[0].project(self._with_members(self.api).id)
         self._scene = self._add_pairs() if kind == "change" else self._add_field()
         self._export = self.api.post("/exports", {"format": "geojson"})["id"]
         site.work(["data"])
@@ -113,8 +113,11 @@ class Furnished:
         self.site.work()
         for tile in self.api.every("/tiles", scene_id=held):
             self.api.label(tile, true_answer(tile, 32))
-        for tile in self.api.every("/tiles", scene_id=pool)[:4]:
-            self.api.label(tile, true_answer(tile, 64))
+        for tile in self.api.every("/tiles", scene_id=pool)[3::-1]:
+            self._analyst.label(tile, true_answer(tile, 64))
+        self.api.post(
+            "/reviews", {"id": str(uuid4()), "tile_id": tile["id"], "based_on": 1, "verdict": "accepted"}
+        )
         self.site.work()
         self.lease()
         return pool
@@ -122,9 +125,11 @@ class Furnished:
     def _add_field(self):
         scene = self.api.add_scene(raster(self.folder, "field.tif", size=1024, **utm()))["id"]
         self.site.work(["data"])
-        tile = self.api.get("/tiles")["items"][0]
-        self.api.label(tile, "outlined", edits=[drawing(5, 5, 20, 20)])
-        (unfinished := self.folder / "field.txt").write_text("0 .5 .5 .05 .05")
+        tile = self.api.every("/tiles", scene_id=scene)[0]
+        self._analyst.label(tile, "outlined", edits=[drawing(5, 5, 20, 20)])
+        (unfinished := self.folder / "field.txt").write_text(
+            "".join(f"0 .{n} .{n} .02 .02\n" for n in range(1, 10))
+        )
         self.api.import_labels(unfinished, complete=False)
         return scene
 

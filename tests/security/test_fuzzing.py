@@ -79,7 +79,7 @@ def test_each_field_takes_or_refuses_awkward_values(site, projects, name):
             assert send(site.admin, name, request).status_code < 500, f"{place} {value!r} {site.log[-3000:]}"
 
 
-@pytest.mark.parametrize("examples", [5, pytest.param(200, marks=pytest.mark.long)])
+@pytest.mark.parametrize("examples", [8, pytest.param(200, marks=pytest.mark.long)])
 @pytest.mark.parametrize("name", [name for name in OPERATIONS if fields_of(name)])
 def test_schemathesis_finds_no_server_error(site, projects, name, examples):
     operation = SCHEMA.find_operation_by_id(name)
@@ -87,6 +87,9 @@ def test_schemathesis_finds_no_server_error(site, projects, name, examples):
     # Only change has a model and a queue. With no interactive worker, a prompt on objects is a 503.
     only_change = name == "outline_object" or re.search(r"model|lease|round", str(CALLS[name].template(name)))
     kinds = ["change"] if only_change else [CALLS[name].kind, *projects]
+
+    if any(field_name(place) == "password" for place, _ in fields_of(name)):
+        examples //= 4  # hashing is slow on purpose
 
     @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(st.one_of([operation.as_strategy(mode) for mode in modes]), st.sampled_from(kinds), st.randoms())

@@ -141,9 +141,10 @@ def test_lists_hold_only_their_own_projects_rows(site, projects, elsewhere):
     lists = [
         name for name in CALLS if name.startswith("list_") and "{project_id}" in OPERATIONS[name]["path"]
     ]
-    for name in set(lists) - {"list_members", "list_similar_tiles", "list_audit"}:
+    for name in set(lists) - {"list_members", "list_similar_tiles"}:
         found = send(site.admin, name, {"path": {"project_id": empty}, "query": {}, "body": None}).json()
-        assert found.get("items", found.get("folders")) == [], name
+        items = found if isinstance(found, list) else found.get("items", found.get("folders"))
+        assert [item for item in items if item.get("project_id") != empty] == [], name
 
 
 @pytest.mark.parametrize("name", [name for name in OPERATIONS if OPERATIONS[name]["method"] != "GET"])
