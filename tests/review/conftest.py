@@ -17,5 +17,5 @@ def four_people(here):
 
 
 @pytest.fixture
-def team(here, four_people, tmp_path):
+def new_team(here, four_people, tmp_path):
     return lambda kind="change", **settings: Team(here.admin, four_people, tmp_path, kind, **settings)

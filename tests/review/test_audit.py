@@ -4,6 +4,8 @@ import inspect
 import json
 from typing import get_args
 
+import pytest
+
 from tests.support.api import PASSWORD
 from tilewise.api.app import _RESOURCES, bare_app
 from tilewise.audit.terms import Action
@@ -44,8 +46,8 @@ def told(entries):
     ]
 
 
-def test_changes_are_recorded_with_old_and_new_values_and_refusals_are_not(team):
-    t = team()
+def test_changes_are_recorded_with_old_and_new_values_and_refusals_are_not(new_team):
+    t = new_team()
     start = len(t.admin.every("/audit"))
     t.admin.set_budget(0, 50)
     t.admin.set_budget(0, 50)
@@ -74,8 +76,8 @@ def test_changes_are_recorded_with_old_and_new_values_and_refusals_are_not(team)
     ]
 
 
-def test_exports_and_downloads_are_recorded(here, team):
-    t = team()
+def test_exports_and_downloads_are_recorded(here, new_team):
+    t = new_team()
     t.a.label(t.tiles[0], "changed")
     t.r.get("/labels.geojson")
     here.export(t.r, "csv")
@@ -103,3 +105,17 @@ def test_the_log_outlives_a_project_and_holds_no_secret(here):
     assert not any(
         secret in json.dumps(entries) for secret in (PASSWORD, "another long", user.token, "argon2")
     )
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"user": " "},
+        {"user": "\0"},
+        {"since": "0001-01-01T00:00:00+23:00"},
+        {"until": "2027-01-01"},
+        {"action": "x"},
+    ],
+)
+def test_a_filter_that_makes_no_sense_is_refused_by_name(here, query):
+    assert here.admin.refusal(422, "GET", "/audit", params=query).startswith(*query)

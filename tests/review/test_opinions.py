@@ -14,8 +14,8 @@ from tilewise.labelling.batches import Change
 from tilewise.review.agreement import Counts, kappa, match
 
 
-def test_the_lease_gives_nothing_of_the_first_answer_away(team):
-    t = team("objects", second_opinion_share=1)
+def test_the_lease_gives_nothing_of_the_first_answer_away(new_team):
+    t = new_team("objects", second_opinion_share=1)
     untouched = t.view(t.tiles[0])
     t.a.label(t.tiles[0], "outlined", edits=[drawing(10, 10, 30, 30)])
     t.a.label(t.tiles[1], "outlined")
@@ -26,8 +26,8 @@ def test_the_lease_gives_nothing_of_the_first_answer_away(team):
     assert {name for name in full if full[name] != empty[name]} <= {"id", "tile", "expires_at"}
 
 
-def test_an_opinion_spends_and_overwrites_nothing_even_when_late_or_sent_twice(team):
-    t = team(second_opinion_share=1)
+def test_an_opinion_spends_and_overwrites_nothing_even_when_late_or_sent_twice(new_team):
+    t = new_team(second_opinion_share=1)
     t.a.label(t.tiles[0], "changed")
     sent = label_for(t.b.leased_tiles()[0], "unchanged")
     t.b.call("DELETE", "/leases")
@@ -44,8 +44,8 @@ def test_an_opinion_spends_and_overwrites_nothing_even_when_late_or_sent_twice(t
     assert (t.view(t.tiles[0])["label"]["answer"], t.backlog()) == ("changed", {"disagreements": 1})
 
 
-def test_opinions_take_a_quarter_of_a_queue_and_hold_up_no_round(here, team):
-    t = team(total=20, batch=8, second_opinion_share=1)
+def test_opinions_take_a_quarter_of_a_queue_and_hold_up_no_round(here, new_team):
+    t = new_team(total=20, batch=8, second_opinion_share=1)
     here.model_worker.drain("model")
     for tile in t.a.leased_tiles(4):
         t.a.label(tile, "unchanged")
@@ -57,8 +57,8 @@ def test_opinions_take_a_quarter_of_a_queue_and_hold_up_no_round(here, team):
     assert t.admin.get("/status")["round"]["number"] == 2
 
 
-def test_agreement_on_change_is_scikit_learns_overall_and_for_each_analyst(team):
-    t = team(second_opinion_share=0.5)
+def test_agreement_on_change_is_scikit_learns_overall_and_for_each_analyst(new_team):
+    t = new_team(second_opinion_share=0.5)
     rng, words = np.random.default_rng(0), ["unchanged", "changed"]
     first = {tile["id"]: int(rng.random() < 0.4) for tile in t.tiles}
     for tile in t.tiles:
@@ -82,8 +82,8 @@ def test_agreement_on_change_is_scikit_learns_overall_and_for_each_analyst(team)
 
 
 @pytest.mark.parametrize(("verdict", "left_edges"), [("accepted", [2, 30, 60]), ("taken", [3, 45, 60])])
-def test_a_reviewer_takes_either_drawing_and_the_agreement_stays(team, verdict, left_edges):
-    t = team("objects", second_opinion_share=1)
+def test_a_reviewer_takes_either_drawing_and_the_agreement_stays(new_team, verdict, left_edges):
+    t = new_team("objects", second_opinion_share=1)
     both, from_next_door = drawing(2, 2, 12, 12), drawing(60, 2, 90, 12)
     t.a.label(t.tiles[0], "outlined", edits=[both, drawing(30, 30, 40, 40), from_next_door])
     t.b.label(t.b.leased_tiles()[0], "outlined", edits=[drawing(3, 2, 13, 12), drawing(45, 45, 55, 55)])
@@ -96,8 +96,8 @@ def test_a_reviewer_takes_either_drawing_and_the_agreement_stays(team, verdict, 
     assert [agreement[name] for name in ("in_first", "in_second", "in_both", "f1")] == [2, 2, 1, 0.5]
 
 
-def test_the_first_analyst_is_measured_by_their_own_drawing_not_a_reviewers(team):
-    t = team("objects", second_opinion_share=1)
+def test_the_first_analyst_is_measured_by_their_own_drawing_not_a_reviewers(new_team):
+    t = new_team("objects", second_opinion_share=1)
     t.a.label(t.tiles[0], "outlined")
     t.r.label(t.view(t.tiles[0])["tile"], "outlined", edits=[drawing(2, 2, 12, 12)])
     t.b.label(t.b.leased_tiles()[0], "outlined", edits=[drawing(2, 2, 12, 12)])

@@ -5,15 +5,17 @@ from datetime import timedelta
 
 import pytest
 
+from tests.exports.models import disc_finder, discs, import_model
 from tests.review.team import Team, cases, review, verdict_on
 from tests.support.api import drawing
-from tests.support.imagery import true_answer
+from tests.support.imagery import raster, true_answer
 from tilewise.database import now
+from tilewise.jobs import attempts
 from tilewise.review import referrals
 
 
-def test_the_share_is_reviewed_and_no_more(team):
-    t = team()
+def test_the_share_is_reviewed_and_no_more(new_team):
+    t = new_team()
     for tile in t.tiles[:25]:
         t.a.label(tile, "changed")
     assert cases(t.r) == []
@@ -29,8 +31,8 @@ def test_the_share_is_reviewed_and_no_more(team):
     assert len(t.admin.every("/labels")) == 25
 
 
-def test_nobody_reviews_their_own_label(team):
-    t = team(review_share=1)
+def test_nobody_reviews_their_own_label(new_team):
+    t = new_team(review_share=1)
     t.r.label(t.tiles[0], "changed")
 
     assert "your own work" in t.r.post("/reviews/leases", {})["waiting"]["message"]
@@ -38,8 +40,8 @@ def test_nobody_reviews_their_own_label(team):
     assert len(cases(t.s)) == 1
 
 
-def test_a_correction_is_a_new_revision_stored_once_that_spends_nothing(team):
-    t = team(review_share=1)
+def test_a_correction_is_a_new_revision_stored_once_that_spends_nothing(new_team):
+    t = new_team(review_share=1)
     t.a.label(t.tiles[0], "changed")
     sent = verdict_on(cases(t.r)[0], "corrected", correction={"answer": "unchanged"})
 
@@ -52,8 +54,8 @@ def test_a_correction_is_a_new_revision_stored_once_that_spends_nothing(team):
     assert "new id" in t.s.refusal(409, "POST", "/reviews", sent)
 
 
-def test_a_verdict_on_a_label_that_has_since_changed_is_kept_and_changes_nothing(team):
-    t = team(review_share=1)
+def test_a_verdict_on_a_label_that_has_since_changed_is_kept_and_changes_nothing(new_team):
+    t = new_team(review_share=1)
     t.a.label(t.tiles[0], "changed")
     (lease,) = cases(t.r)
     t.a.label(lease["tile"], "unchanged")
@@ -62,8 +64,8 @@ def test_a_verdict_on_a_label_that_has_since_changed_is_kept_and_changes_nothing
     assert t.a.lease() == []
 
 
-def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(team):
-    t = team(review_share=0.01)
+def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(new_team):
+    t = new_team(review_share=0.01)
     t.a.label(t.tiles[0], "changed")
     (lease,) = cases(t.r)
     assert "needs a comment" in t.r.refusal(
@@ -75,6 +77,7 @@ def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(team):
     (returned,) = t.a.lease()
     assert (returned["sent_back"]["comment"], returned["label"]["answer"]) == ("Only a shadow.", "changed")
     assert not t.a.label(returned["tile"], "unchanged")["spent"]
+    t.a.label(t.view(t.tiles[0])["tile"], "changed")
     (again,) = cases(t.r)
     assert (again["case"]["cause"], again["sent_back"]["comment"]) == ("revised", "Only a shadow.")
     review(t.r, again, "accepted")
@@ -82,8 +85,8 @@ def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(team):
 
 
 @pytest.mark.parametrize("leaving", ["removed", "disabled", "away"])
-def test_what_is_sent_back_goes_to_another_if_its_analyst_leaves(here, team, monkeypatch, leaving):
-    t = team(review_share=1)
+def test_what_is_sent_back_goes_to_another_if_its_analyst_leaves(here, new_team, monkeypatch, leaving):
+    t = new_team(review_share=1)
     leaver = t.admin.member()
     user_id = leaver.label(t.tiles[0], "changed")["user_id"]
     review(t.r, cases(t.r)[0], "sent_back", comment="Only a shadow.")
@@ -98,8 +101,8 @@ def test_what_is_sent_back_goes_to_another_if_its_analyst_leaves(here, team, mon
     assert t.backlog() == {"revised": 1}
 
 
-def test_a_stale_label_goes_to_review_unless_it_says_the_same(team):
-    t = team()
+def test_a_stale_label_goes_to_review_unless_it_says_the_same(new_team):
+    t = new_team()
     for tile, late in zip(t.tiles, ["changed", "unchanged"], strict=False):
         t.a.label(tile, "changed")
         assert t.b.label(tile, late)["conflict"] == "stale"
@@ -110,8 +113,8 @@ def test_a_stale_label_goes_to_review_unless_it_says_the_same(team):
     assert (t.view(t.tiles[1])["label"]["answer"], t.backlog()) == ("unchanged", {})
 
 
-def test_taking_a_stale_drawing_undoes_what_its_analyst_never_saw(team):
-    t = team("objects")
+def test_taking_a_stale_drawing_undoes_what_its_analyst_never_saw(new_team):
+    t = new_team("objects")
     tile, old = t.tiles[0], drawing(1, 1, 9, 9)
     t.a.label(tile, "outlined", edits=[old])
     seen = t.view(tile)["tile"]
@@ -124,8 +127,8 @@ def test_taking_a_stale_drawing_undoes_what_its_analyst_never_saw(team):
     assert t.outlines(tile) == [1, 40]
 
 
-def test_a_conflicting_edit_of_an_object_across_an_edge_can_be_taken(team):
-    t = team("objects")
+def test_a_conflicting_edit_of_an_object_across_an_edge_can_be_taken(new_team):
+    t = new_team("objects")
     jet = drawing(50, 10, 80, 20)
     t.a.label(t.tiles[0], "outlined", edits=[jet])
     same = {"object_id": jet["object_id"], "based_on": 1}
@@ -137,8 +140,8 @@ def test_a_conflicting_edit_of_an_object_across_an_edge_can_be_taken(team):
     assert (t.outlines(t.tiles[1]), t.backlog()) == ([55, 90], {})
 
 
-def test_throughput_counts_each_persons_work_in_a_period(team):
-    t = team()
+def test_throughput_counts_each_persons_work_in_a_period(new_team):
+    t = new_team()
     t.a.label(t.tiles[9], "changed", seconds=999)
     since = now().isoformat()
     for tile, seconds in zip(t.tiles, [10, 20, 60, None], strict=False):
@@ -155,8 +158,8 @@ def test_throughput_counts_each_persons_work_in_a_period(team):
     assert [one["labels"] for one in t.admin.get("/throughput", until=since)] == [1]
 
 
-def test_the_queue_is_led_by_what_an_unbiased_model_disputes_and_corrections_retrain(here, team):
-    t = team(total=24, batch=16)
+def test_the_queue_is_led_by_what_an_unbiased_model_disputes_and_corrections_retrain(here, new_team):
+    t = new_team(total=24, batch=16)
     for tile in t.tiles[:16]:
         t.a.label(tile, true_answer(tile))
     here.model_worker.drain("model")
@@ -176,6 +179,44 @@ def test_the_queue_is_led_by_what_an_unbiased_model_disputes_and_corrections_ret
     assert trainings == [[], ["corrections"]]
     here.model_worker.drain("model")
     assert t.admin.get("/status")["model"]["number"] == 3
+
+
+def test_a_comparison_under_way_lets_the_next_round_go_first(here, new_team):
+    t = new_team(total=20, batch=8)
+    for tile in t.tiles[:8]:
+        t.a.label(tile, true_answer(tile))
+    here.model_worker.drain("model")
+    t.admin.call("PATCH", "", {"review_share": 1})
+    with here.service.database.writing() as db:
+        comparison = attempts.claim(db, queue="model")
+    for tile in t.tiles[8:16]:
+        t.a.label(tile, true_answer(tile))
+    here.model_worker.perform(comparison)
+
+    (compared,), ranked = t.admin.jobs("compare"), t.admin.jobs("rank")[-1]
+    assert (compared["id"], ranked["subject"]) == (comparison.job_id, "round 3")
+    assert ranked["finished_at"] < compared["finished_at"]
+
+
+def test_a_missed_object_leads_the_queue_and_evaluation_labels_are_never_compared(
+    here, four_people, tmp_path
+):
+    project = here.admin.new_project("objects", tile_size=64, total=0)
+    project.add_scene(raster(tmp_path, pixels=discs((30, 30), (96, 96))))
+    project.add_scene(raster(tmp_path, pixels=discs((30, 30), seed=1)), role="evaluation")
+    import_model(here, project, disc_finder(tmp_path))
+    analyst, reviewer = project.member(four_people[0]), project.member(four_people[2], "reviewer")
+    tiles = project.every("/tiles")
+    for tile in tiles[1:5]:
+        analyst.label(tile, "outlined")
+    project.call("PATCH", "", {"review_share": 1})
+    here.model_worker.drain("model")
+
+    missed, held_out, *empty = cases(reviewer, 4)
+    assert (missed["tile"]["id"], held_out["tile"]["id"]) == (tiles[3]["id"], tiles[4]["id"])
+    assert missed["reason"].endswith("sees 1 that the label lacks.")
+    assert "at random" in held_out["reason"]
+    assert ["agrees" in lease["reason"] for lease in empty] == [True, True]
 
 
 def test_racing_reviewers_and_second_analysts_never_share_a_tile(admin, deployment, tmp_path):

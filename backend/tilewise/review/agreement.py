@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 from shapely import MultiPolygon
 
+from tilewise.labelling.objects import overlap
+
 MATCHING_IOU = 0.5
 
 
@@ -90,8 +92,8 @@ def _iou(first: Shape, second: Shape) -> float:
         return 0
     as_boxes = first.is_box or second.is_box
     ours, theirs = (one.outline.envelope if as_boxes else one.outline for one in (first, second))
-    shared = ours.intersection(theirs).area
-    return float(shared / (ours.area + theirs.area - shared))
+    shared = overlap(ours, theirs) * min(ours.area, theirs.area)
+    return round(float(shared / (ours.area + theirs.area - shared)), 9)
 
 
 def _centred_in(shapes: Sequence[Shape], bounds: Sequence[float]) -> set[int]:

@@ -91,7 +91,7 @@ def _after_revision(db: Session, project: Project, tile: Tile, label: Label, rep
             correction=label,
         )
         db.add(review)
-    elif db.scalar(select(exists().where(Review.tile_id == tile.id, Review.label_id == replaced.id))):
+    elif db.scalar(select(exists().where(Review.tile_id == tile.id, Review.user_id != label.user_id))):
         referrals.refer(db, tile=tile, cause="revised")
-    else:
+    elif label.source == "analyst":
         opinions.follow(db, tile=tile, label=label)

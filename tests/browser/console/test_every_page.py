@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from tests.browser.console.driving import HOSTILE, follow, open_dialog
 
 
-
 def go_within(page, path):
     """As a link would, which is far cheaper than loading the application again."""
     page.evaluate("path => history.pushState(null, '', path)", path)
@@ -65,7 +64,11 @@ def test_pages_are_accessible_fit_a_laptop_and_show_markup_as_text(
     ("role", "tabs", "buttons"),
     [
         ("analyst", ["Overview", "Scenes", "Models", "Jobs"], set()),
-        ("reviewer", ["Overview", "Scenes", "Labels", "Quality", "Models", "Predictions", "Jobs"], {"Export", "Show"}),
+        (
+            "reviewer",
+            ["Overview", "Scenes", "Labels", "Quality", "Models", "Predictions", "Jobs"],
+            {"Export", "Predict", "Show"},
+        ),
     ],
 )
 def test_a_role_is_offered_only_what_it_may_do(visit, trained, colleague, role, tabs, buttons):

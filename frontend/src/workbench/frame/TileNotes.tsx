@@ -29,8 +29,8 @@ export function TileNotes({
   return (
     <>
       {view && (
-        <PanelSection title="Why this tile">
-          <Text size="sm">{isLease(view) ? view.reason : whyVisited(view)}</Text>
+        <PanelSection title={bench.reviewing ? "Where" : "Why this tile"}>
+          {!bench.reviewing && <Text size="sm">{isLease(view) ? view.reason : whyVisited(view)}</Text>}
           <Text size="xs" c="dimmed" my={4}>
             {view.scene.name}, at x {view.tile.x}, y {view.tile.y}
             {toCome > 0 && `. ${toCome} more to come.`}

@@ -16,7 +16,7 @@ afterEach(() => void vi.useRealTimers());
 const wait = (milliseconds = 0) => vi.advanceTimersByTimeAsync(milliseconds);
 
 /** A workbench whose labels stay on their way until the test acknowledges them. */
-async function open(first: Queue, storage = memoryStorage(), pageSize = 1) {
+async function open(first: Queue, storage = memoryStorage(), pageSize = 1, reviewing = false) {
   const leases = {
     take: vi.fn(async () => first),
     renew: vi.fn(async () => ({ held: true })),
@@ -25,7 +25,7 @@ async function open(first: Queue, storage = memoryStorage(), pageSize = 1) {
   const inFlight: { resolve(receipt: Receipt): void; reject(error: Error): void }[] = [];
   const send = () => new Promise<Receipt>((resolve, reject) => inFlight.push({ resolve, reject }));
   const outbox = new Outbox(new StoredRecords("outbox", storage), send);
-  const desk = new Desk({ id: 1, classes: ["aircraft"] }, outbox, "user", storage);
+  const desk = new Desk({ id: 1, classes: ["aircraft"] }, outbox, "user", storage, reviewing);
   const queue = new TileQueue(desk, leases);
   outbox.start();
   queue.start();
@@ -186,4 +186,28 @@ test("a break does not count as time on the tile", async () => {
     stopwatch.tick();
   }
   expect(stopwatch.seconds).toBe(32);
+});
+
+test("a second opinion neither shows the objects on their way, nor lends its own", async () => {
+  const blind: Lease = { ...two, purpose: "second_opinion" };
+  const { submit, desk } = await open(queueOf(one, blind, three));
+  submit(editOf("jet"));
+  submit(editOf("opinion"));
+  expect(desk.objectsOf(blind)).toEqual([]);
+  expect(desk.objectsOf(three)).toMatchObject([{ id: "jet" }]);
+});
+
+test("a reviewed tile returns under a new lease, but not in a late reply", async () => {
+  const lease: Lease = {
+    ...one,
+    purpose: "review",
+    case: { cause: "conflict", user_name: "a", rival: null },
+  };
+  const { submit, shown, acknowledge, queue, leases } = await open(queueOf(lease), memoryStorage(), 1, true);
+  submit();
+  await acknowledge(queueOf(lease));
+  expect(shown()).toEqual([]);
+  leases.take.mockResolvedValue(queueOf({ ...lease, id: 999 }));
+  await queue.refresh();
+  expect(shown()).toEqual([1]);
 });

@@ -1,5 +1,4 @@
 import { Paper, Text } from "@mantine/core";
-import { counted } from "@/shell/wording";
 import { PanelSection } from "../frame/Frame";
 import { spellVerdict } from "../frame/TileNotes";
 import { isLease, type TileView } from "../types";
@@ -14,14 +13,13 @@ export function ReviewNotes({ view }: { view: TileView }) {
       {label && (asked || sent_back) && (
         <PanelSection title="The label">
           <Said by={asked?.user_name}>{spellVerdict(label)}</Said>
+          {asked && <Text size="sm">{view.reason}</Text>}
         </PanelSection>
       )}
       {rival && (
         <PanelSection title={asked.cause === "disagreement" ? "Second opinion" : "Kept as a conflict"}>
           <Said by={rival.user_name}>
-            {rival.answer === "outlined"
-              ? `${counted(rival.objects.length, "object")}, dashed in pink`
-              : spellVerdict(rival)}
+            {rival.answer === "outlined" ? spellObjects(rival.objects) : spellVerdict(rival)}
           </Said>
         </PanelSection>
       )}
@@ -47,4 +45,13 @@ function Said({ by, children }: { by: string | null | undefined; children: strin
       )}
     </Text>
   );
+}
+
+/** By class, since the outlines are all of one colour. */
+function spellObjects(objects: { class_name: string }[]): string {
+  const names = objects.map(({ class_name }) => class_name);
+  const counts = [...new Set(names)].map(
+    (name) => `${names.filter((other) => other === name).length} ${name}`,
+  );
+  return counts.length > 0 ? `${counts.join(", ")}, dashed in pink` : "Nothing here";
 }

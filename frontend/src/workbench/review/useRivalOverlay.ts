@@ -6,7 +6,7 @@ import { objectFeature, overlayLayer, replaceFeatures } from "../outlines/overla
 import { caseOf, type TileView } from "../types";
 
 /** No class has this colour. */
-const LOOK = { colour: "#ff4fd8", opacity: 0, dashed: true };
+const LOOK = { colour: "#ff4fd8", opacity: 0, dashed: true, selected: true };
 
 /** Draws the other answer's objects over the label's. Returns its keys, if there is one. */
 export function useRivalOverlay(viewer: Viewer, view: TileView | undefined, editor: OutlineEditor): Action[] {
