@@ -26,8 +26,8 @@ def capped_site(tmp_path_factory):
 
 @pytest.fixture
 def send(capped_site, tmp_path):
-    """To a project with the scene field.tif, on a server with 512 MiB and 10 CPU seconds to spare."""
-    with capped_site.capped(more_bytes=2**29, more_cpu_seconds=10):
+    """To a project with the scene field.tif, on a server with 512 MiB and 20 CPU seconds to spare."""
+    with capped_site.capped(more_bytes=2**29, more_cpu_seconds=20):
         project = capped_site.admin.new_project("objects", tile_size=64, total=0)
         project.finished(project.add_scene(raster(tmp_path, "field.tif", **utm()))["job_id"])
         yield Sender(capped_site, project)

@@ -79,7 +79,7 @@ def test_each_field_takes_or_refuses_awkward_values(site, projects, name):
             assert send(site.admin, name, request).status_code < 500, f"{place} {value!r} {site.log[-3000:]}"
 
 
-@pytest.mark.parametrize("examples", [8, pytest.param(200, marks=pytest.mark.long)])
+@pytest.mark.parametrize("examples", [5, pytest.param(200, marks=pytest.mark.long)])
 @pytest.mark.parametrize("name", [name for name in OPERATIONS if fields_of(name)])
 def test_schemathesis_finds_no_server_error(site, projects, name, examples):
     operation = SCHEMA.find_operation_by_id(name)

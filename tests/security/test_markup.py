@@ -56,9 +56,9 @@ def browser():
 def signed_in(browser, site):
     contexts = []
 
-    def open_page(**options):
+    def open_page(name="admin", **options):
         contexts.append(context := browser.new_context(base_url=site.url, **options))
-        assert context.request.post("/api/v1/session", data={"name": "admin", "password": PASSWORD}).ok
+        assert context.request.post("/api/v1/session", data={"name": name, "password": PASSWORD}).ok
         return context.new_page()
 
     yield open_page
@@ -133,6 +133,19 @@ def test_markup_in_names_files_and_errors_shows_as_text_even_with_no_policy(site
     site.work(["data"])
     expect(page.get_by_text(f"other {MARKUP}").first).to_be_visible(timeout=60_000)
     shown_as_text()
+
+
+def test_markup_in_a_reviewers_comment_shows_as_text_even_with_no_policy(project, signed_in):
+    analyst, tile = project.member(), project.every("/tiles")[-1]
+    analyst.label(tile, "outlined")
+    verdict = {"tile_id": tile["id"], "based_on": 1, "verdict": "sent_back", "comment": f"Redo {MARKUP}"}
+    project.post("/reviews", verdict | {"id": str(uuid4())})
+
+    for name, path in ((analyst.name, "label"), ("admin", "audit")):
+        page = signed_in(name, bypass_csp=True)
+        page.goto(f"/projects/{project.id}/{path}")
+        expect(page.get_by_text(f"Redo {MARKUP}").first).to_be_attached(timeout=60_000)
+        assert page.locator("#injected").count() == 0
 
 
 def test_markup_that_did_reach_a_page_would_not_run(signed_in):

@@ -9,6 +9,8 @@ from tests.security.furnishing import ROLES, Furnished
 from tests.support.api import PASSWORD
 from tests.support.imagery import raster
 
+pytestmark = pytest.mark.parametrize("site", ["sqlite"], indirect=True)
+
 NOTHING = [{"items": [], "next": None}, {"held": False}]
 """How a filter, and a renewal, answer for an id that matches nothing."""
 NOT_A_PROJECTS = {"project_id", "user_id", "token_id"}
@@ -63,6 +65,7 @@ def ids_in(template, name=None):
     return [name] if callable(template) and template is not unique else []
 
 
+@pytest.mark.usefixtures("site")
 def test_every_operation_is_listed_with_every_id_that_it_takes():
     assert CALLS.keys() == OPERATIONS.keys(), "Add the new operation to calls.py."
     untried = {
