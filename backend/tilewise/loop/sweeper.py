@@ -49,11 +49,11 @@ class Sweeper:
         full_sweep = self._ticks % TICKS_PER_SWEEP == 0
         self._ticks += 1
         self._take_back_silent_jobs()
+        self._advance_projects(only_due=not full_sweep)
         if full_sweep:
             self._wake_for_unclaimed_jobs()
-            self._tidy()
             self._look_at_watched_folders()
-        self._advance_projects(only_due=not full_sweep)
+            self._tidy()  # last, so that an absent file store holds nothing up
 
     def _take_back_silent_jobs(self) -> None:
         with self._service.database.reading() as db:

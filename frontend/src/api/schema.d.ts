@@ -692,7 +692,7 @@ export interface paths {
         };
         /**
          * List Labels
-         * @description Every revision and conflict, oldest first.
+         * @description Every revision, conflict and second opinion, oldest first.
          */
         get: operations["list_labels"];
         put?: never;
@@ -746,6 +746,94 @@ export interface paths {
          * @description Leave those tiles to the strategy again.
          */
         delete: operations["stop_outlining"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/reviews/leases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lease Reviews
+         * @description The tiles that the caller holds for review, topped up. They are renewed like any lease.
+         */
+        post: operations["lease_reviews"];
+        /**
+         * Release Reviews
+         * @description Give back all that the caller holds for review.
+         */
+        delete: operations["release_reviews"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Reviews
+         * @description Newest first.
+         */
+        get: operations["list_reviews"];
+        put?: never;
+        /**
+         * Submit Review
+         * @description Store a verdict on a tile's label. It is committed before the answer, and safe to send again.
+         */
+        post: operations["submit_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/quality": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Quality
+         * @description What waits for review, and how far second opinions agree, overall and for each analyst.
+         */
+        get: operations["get_quality"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/throughput": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Throughput
+         * @description Each person's work from `since` up to `until`; by default, all of it.
+         */
+        get: operations["list_throughput"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1193,6 +1281,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit
+         * @description The whole service's audit log, deleted projects included, newest first.
+         */
+        get: operations["list_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{project_id}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Project Audit
+         * @description The project's audit log, newest first.
+         */
+        get: operations["list_project_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1257,6 +1385,87 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Agreement */
+        Agreement: {
+            /**
+             * Tiles
+             * @description Those that two analysts answered. A skip is no answer.
+             */
+            tiles: number;
+            /** Agreed */
+            agreed: number;
+            /**
+             * Kappa
+             * @description Cohen's, on whether a tile changed or holds an object. Null if all answers are alike.
+             */
+            kappa: number | null;
+            /**
+             * F1
+             * @description Of objects matched one to one at IoU 0.5, or of changed tiles.
+             */
+            f1: number | null;
+            /**
+             * In First
+             * @description Objects or changed tiles in the first answers, or the analyst's own.
+             */
+            in_first: number;
+            /** In Second */
+            in_second: number;
+            /** In Both */
+            in_both: number;
+        };
+        /** AnalystAgreement */
+        AnalystAgreement: {
+            /**
+             * Tiles
+             * @description Those that two analysts answered. A skip is no answer.
+             */
+            tiles: number;
+            /** Agreed */
+            agreed: number;
+            /**
+             * Kappa
+             * @description Cohen's, on whether a tile changed or holds an object. Null if all answers are alike.
+             */
+            kappa: number | null;
+            /**
+             * F1
+             * @description Of objects matched one to one at IoU 0.5, or of changed tiles.
+             */
+            f1: number | null;
+            /**
+             * In First
+             * @description Objects or changed tiles in the first answers, or the analyst's own.
+             */
+            in_first: number;
+            /** In Second */
+            in_second: number;
+            /** In Both */
+            in_both: number;
+            /** User Name */
+            user_name: string;
+        };
+        /** AnswerIn */
+        AnswerIn: {
+            /**
+             * Answer
+             * @description `outlined` certifies that every object in the tile is drawn, if any.
+             * @enum {string}
+             */
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
+            /** Skip Reason */
+            skip_reason?: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
+            /**
+             * Classes
+             * @description The classes asked for; by default the project's.
+             */
+            classes?: string[] | null;
+            /**
+             * Edits
+             * @default []
+             */
+            edits: components["schemas"]["EditIn"][];
+        };
         /** AreaIn */
         AreaIn: {
             /** Name */
@@ -1339,9 +1548,74 @@ export interface components {
             name_field?: string | null;
             /**
              * Crs
-             * @description For a file that states none, such as EPSG:32631.
+             * @description In place of the file's, such as EPSG:32631.
              */
             crs?: string | null;
+        };
+        /** AuditEntryOut */
+        AuditEntryOut: {
+            /** Id */
+            id: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * User Name
+             * @description Null for a command that was run on the server itself.
+             */
+            user_name: string | null;
+            /** Project Id */
+            project_id: number | null;
+            /** Project Name */
+            project_name: string | null;
+            /**
+             * Action
+             * @description The operation's name. `submit_label` is a correction of a label.
+             * @enum {string}
+             */
+            action: "set_up" | "create_user" | "change_user" | "set_password" | "create_token" | "revoke_token" | "create_project" | "change_project" | "delete_project" | "set_member" | "remove_member" | "set_budget" | "set_schedule" | "clear_schedule" | "add_scene" | "move_scene" | "import_folder" | "forget_import_folder" | "add_area" | "import_areas" | "remove_area" | "hold_out" | "queue_sample" | "import_labels" | "suggest_labels" | "queue_outlining" | "stop_outlining" | "submit_label" | "submit_review" | "close_round" | "start_run" | "train_now" | "import_model" | "roll_back" | "release_rollback" | "retry_job" | "cancel_job" | "export_geojson" | "export_labels" | "export_model" | "predict_scenes" | "download_job_file";
+            /** Subject */
+            subject: string;
+            /**
+             * Old
+             * @description The values that changed, as they were.
+             */
+            old: {
+                [key: string]: unknown;
+            };
+            /** New */
+            new: {
+                [key: string]: unknown;
+            };
+        };
+        /** Backlog */
+        Backlog: {
+            /**
+             * Share
+             * @description Still to review, for the share to be met.
+             */
+            share: number;
+            /** Conflicts */
+            conflicts: number;
+            /** Disagreements */
+            disagreements: number;
+            /**
+             * Revised
+             * @description Answered again after a review.
+             */
+            revised: number;
+            /**
+             * Sent Back
+             * @description With analysts.
+             */
+            sent_back: number;
+            /**
+             * Second Opinions
+             * @description Waiting for another analyst.
+             */
+            second_opinions: number;
         };
         /** BudgetIn */
         BudgetIn: {
@@ -1404,6 +1678,27 @@ export interface components {
             evaluation: number;
             /** Conflicts */
             conflicts: number;
+            /** Reviews */
+            reviews: number;
+            /** Second Opinions */
+            second_opinions: number;
+        };
+        /**
+         * CaseOut
+         * @description What a reviewer is asked about.
+         */
+        CaseOut: {
+            /**
+             * Cause
+             * @description Null for a label of the share.
+             */
+            cause: ("conflict" | "disagreement" | "sent_back" | "revised") | null;
+            /**
+             * User Name
+             * @description Who made the tile's label.
+             */
+            user_name: string | null;
+            rival: components["schemas"]["RivalOut"] | null;
         };
         /**
          * Corrections
@@ -1465,7 +1760,7 @@ export interface components {
         DateIn: {
             /**
              * Parts
-             * @description Several are mosaicked.
+             * @description Several are mosaicked, or stacked if named as bands.
              */
             parts: number[];
             /**
@@ -1499,6 +1794,18 @@ export interface components {
              * @description Those shown by default, numbered from 1.
              */
             rgb_bands: number[];
+        };
+        /** Drawn */
+        Drawn: {
+            /** Class Name */
+            class_name: string;
+            /**
+             * Outline
+             * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
+             */
+            outline: number[][][][];
+            /** Is Box */
+            is_box: boolean;
         };
         /** EditIn */
         EditIn: {
@@ -1559,7 +1866,7 @@ export interface components {
              * Outcome
              * @enum {string}
              */
-            outcome: "added" | "changed" | "removed" | "merged" | "conflict";
+            outcome: "added" | "changed" | "removed" | "merged" | "conflict" | "kept";
             /** Merged Into */
             merged_into: string | null;
         };
@@ -1853,7 +2160,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "scan" | "sample" | "adopt" | "preview" | "predict" | "report";
+            kind: "collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "scan" | "sample" | "adopt" | "preview" | "predict" | "report" | "compare";
             /**
              * Subject
              * @description What it works on, such as a scene's name or what triggered a training.
@@ -1895,19 +2202,6 @@ export interface components {
         /** LabelIn */
         LabelIn: {
             /**
-             * Id
-             * Format: uuid
-             * @description Made by the client. Sending the same id again stores nothing new.
-             */
-            id: string;
-            /** Tile Id */
-            tile_id: number;
-            /**
-             * Based On
-             * @description The tile's revision as it was shown.
-             */
-            based_on: number;
-            /**
              * Answer
              * @description `outlined` certifies that every object in the tile is drawn, if any.
              * @enum {string}
@@ -1921,6 +2215,24 @@ export interface components {
              */
             classes?: string[] | null;
             /**
+             * Edits
+             * @default []
+             */
+            edits: components["schemas"]["EditIn"][];
+            /**
+             * Id
+             * Format: uuid
+             * @description Made by the client. Sending the same id again stores nothing new.
+             */
+            id: string;
+            /** Tile Id */
+            tile_id: number;
+            /**
+             * Based On
+             * @description The tile's revision as it was shown.
+             */
+            based_on: number;
+            /**
              * Seconds
              * @description Time spent on the tile; an hour at most counts.
              */
@@ -1931,11 +2243,6 @@ export interface components {
              * @default 0
              */
             proposals: number;
-            /**
-             * Edits
-             * @default []
-             */
-            edits: components["schemas"]["EditIn"][];
         };
         /** LabelOut */
         LabelOut: {
@@ -1970,11 +2277,13 @@ export interface components {
             based_on: number;
             /**
              * Applied
-             * @description False if it is kept as a conflict, and overwrote nothing.
+             * @description False if it is only kept, and overwrote nothing.
              */
             applied: boolean;
             /** Conflict */
             conflict: ("stale" | "outranked") | null;
+            /** Second Opinion */
+            second_opinion: boolean;
             /** Revision */
             revision: number | null;
             /** Spent */
@@ -2031,6 +2340,16 @@ export interface components {
              * Format: date-time
              */
             expires_at: string;
+            /**
+             * Purpose
+             * @description For a second opinion, the tile is shown as if it had no label.
+             * @enum {string}
+             */
+            purpose: "label" | "sent_back" | "second_opinion" | "review";
+            /** @description The latest time that it was, and why. */
+            sent_back?: components["schemas"]["ReviewOut"] | null;
+            /** @description For a review. */
+            case?: components["schemas"]["CaseOut"] | null;
         };
         /** LeftOut */
         LeftOut: {
@@ -2257,6 +2576,16 @@ export interface components {
              */
             next: number | null;
         };
+        /** Page[AuditEntryOut] */
+        Page_AuditEntryOut_: {
+            /** Items */
+            items: components["schemas"]["AuditEntryOut"][];
+            /**
+             * Next
+             * @description Pass as `after` to get the next page; null on the last one.
+             */
+            next: number | null;
+        };
         /** Page[GalleryItem] */
         Page_GalleryItem_: {
             /** Items */
@@ -2291,6 +2620,16 @@ export interface components {
         Page_ModelOut_: {
             /** Items */
             items: components["schemas"]["ModelOut"][];
+            /**
+             * Next
+             * @description Pass as `after` to get the next page; null on the last one.
+             */
+            next: number | null;
+        };
+        /** Page[ReviewOut] */
+        Page_ReviewOut_: {
+            /** Items */
+            items: components["schemas"]["ReviewOut"][];
             /**
              * Next
              * @description Pass as `after` to get the next page; null on the last one.
@@ -2393,7 +2732,7 @@ export interface components {
         PlannedDate: {
             /**
              * Path
-             * @description That of its raster; for a mosaic, without the row and column.
+             * @description That of its raster; for several files, without the part or the band.
              */
             path: string;
             /** Parts */
@@ -2403,6 +2742,11 @@ export interface components {
             /** Sidecars */
             sidecars: string[];
             raster: components["schemas"]["RasterSummary"];
+            /**
+             * Crs
+             * @description The one that was given, if this date needs it.
+             */
+            crs?: string | null;
         };
         /** PlannedScene */
         PlannedScene: {
@@ -2480,6 +2824,16 @@ export interface components {
             strategy?: ("auto" | "dropout-variance" | "k-center" | "core-set" | "bald" | "random" | "random-preselected") | null;
             /** Network */
             network?: string | null;
+            /**
+             * Review Share
+             * @description Of analysts' labels, earlier ones included.
+             */
+            review_share?: number | null;
+            /**
+             * Second Opinion Share
+             * @description Of the tiles that are labelled from now on.
+             */
+            second_opinion_share?: number | null;
         };
         /** ProjectIn */
         ProjectIn: {
@@ -2569,6 +2923,10 @@ export interface components {
             strategy: "auto" | "dropout-variance" | "k-center" | "core-set" | "bald" | "random" | "random-preselected";
             /** Network */
             network: string;
+            /** Review Share */
+            review_share: number;
+            /** Second Opinion Share */
+            second_opinion_share: number;
             /**
              * Role
              * @description The caller's role.
@@ -2622,6 +2980,16 @@ export interface components {
              * @description The coordinates of a GeoJSON MultiPolygon, in scene pixels with y down.
              */
             outline: number[][][][];
+        };
+        /** QualityOut */
+        QualityOut: {
+            backlog: components["schemas"]["Backlog"];
+            agreement: components["schemas"]["Agreement"];
+            /**
+             * Analysts
+             * @description Each against whoever gave the other answer.
+             */
+            analysts: components["schemas"]["AnalystAgreement"][];
         };
         /** QueueOut */
         QueueOut: {
@@ -2684,7 +3052,7 @@ export interface components {
             largest: number;
             /**
              * Cells
-             * @description Rows of cells over the scene: = left in place, + moved, ? not measurable, space no data.
+             * @description Rows of cells over the scene: = left in place, + moved, ! still apart, ? not measurable, space no data.
              */
             cells: string[];
             /**
@@ -2726,6 +3094,121 @@ export interface components {
              * @default []
              */
             mistakes: components["schemas"]["Mistake"][];
+        };
+        /** ReviewIn */
+        ReviewIn: {
+            /**
+             * Id
+             * Format: uuid
+             * @description Made by the client. Sending the same id again stores nothing new.
+             */
+            id: string;
+            /** Tile Id */
+            tile_id: number;
+            /**
+             * Based On
+             * @description The tile's revision as it was shown.
+             */
+            based_on: number;
+            /**
+             * Verdict
+             * @description `accepted` keeps the tile's label; `taken` prefers the rival.
+             * @enum {string}
+             */
+            verdict: "accepted" | "corrected" | "taken" | "sent_back";
+            /**
+             * Rival
+             * @description The conflict or second opinion that was shown.
+             */
+            rival?: string | null;
+            correction?: components["schemas"]["AnswerIn"] | null;
+            /**
+             * Comment
+             * @default
+             */
+            comment: string;
+            /** Seconds */
+            seconds?: number | null;
+        };
+        /** ReviewOut */
+        ReviewOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Tile Id */
+            tile_id: number;
+            /** User Name */
+            user_name: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "accepted" | "corrected" | "taken" | "sent_back";
+            /** Comment */
+            comment: string;
+            /**
+             * Applied
+             * @description False if the label had been replaced. It then changed nothing.
+             */
+            applied: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** ReviewReceipt */
+        ReviewReceipt: {
+            review: components["schemas"]["ReviewOut"];
+            /** @description The correction, if the verdict made one. */
+            label: components["schemas"]["LabelOut"] | null;
+            /** @description If leases were asked for. */
+            queue: components["schemas"]["QueueOut"] | null;
+        };
+        /** RivalEdit */
+        RivalEdit: {
+            /**
+             * Object Id
+             * Format: uuid
+             */
+            object_id: string;
+            /** Based On */
+            based_on: number;
+            /** Class Name */
+            class_name: string;
+            /** Outline */
+            outline: number[][][][] | null;
+            /** Is Box */
+            is_box: boolean;
+        };
+        /**
+         * RivalOut
+         * @description Another answer for the tile, which is kept but does not stand.
+         */
+        RivalOut: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** User Name */
+            user_name: string | null;
+            /**
+             * Answer
+             * @enum {string}
+             */
+            answer: "outlined" | "changed" | "unchanged" | "skipped" | "partial";
+            /** Skip Reason */
+            skip_reason: ("unsure" | "cloud" | "no_data" | "misaligned") | null;
+            /** Objects */
+            objects: components["schemas"]["Drawn"][];
+            /**
+             * Edits
+             * @description What taking it would do to the scene's objects.
+             */
+            edits: components["schemas"]["RivalEdit"][];
         };
         /** RollbackIn */
         RollbackIn: {
@@ -3040,6 +3523,49 @@ export interface components {
              */
             share: number;
         };
+        /** ThroughputOut */
+        ThroughputOut: {
+            /** User Name */
+            user_name: string;
+            /**
+             * Labels
+             * @description Tiles answered, each counted once.
+             */
+            labels: number;
+            /** Skips */
+            skips: number;
+            /** Second Opinions */
+            second_opinions: number;
+            /**
+             * Reviews
+             * @description Of other people's labels.
+             */
+            reviews: number;
+            /**
+             * Hours
+             * @description Spent on labels, skips and second opinions.
+             */
+            hours: number;
+            /**
+             * Median Seconds
+             * @description For one answer.
+             */
+            median_seconds: number | null;
+            /**
+             * Per Hour
+             * @description Labels and second opinions, for each of those hours.
+             */
+            per_hour: number | null;
+            /**
+             * Accepted
+             * @description With corrected and sent_back, the period's verdicts on their labels.
+             */
+            accepted: number;
+            /** Corrected */
+            corrected: number;
+            /** Sent Back */
+            sent_back: number;
+        };
         /**
          * TileColumns
          * @description Lists of one length, with a place for each tile.
@@ -3203,11 +3729,8 @@ export interface components {
         };
         /** Waiting */
         Waiting: {
-            /**
-             * State
-             * @enum {string}
-             */
-            state: "no_scenes" | "ingesting" | "training" | "ranking" | "labelling" | "all_leased" | "ranking_failed" | "budget_spent" | "target_reached" | "pool_exhausted";
+            /** State */
+            state: ("no_scenes" | "ingesting" | "training" | "ranking" | "labelling" | "all_leased" | "ranking_failed" | "budget_spent" | "target_reached" | "pool_exhausted") | "reviewed";
             /** Message */
             message: string;
         };
@@ -5033,6 +5556,209 @@ export interface operations {
             };
         };
     };
+    lease_reviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeaseIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    release_reviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_reviews: {
+        parameters: {
+            query?: {
+                tile_id?: number | null;
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ReviewOut_"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    submit_review: {
+        parameters: {
+            query?: {
+                /** @description Also top the caller's leases up to this. */
+                lease?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewReceipt"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_quality: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QualityOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_throughput: {
+        parameters: {
+            query?: {
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThroughputOut"][];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     import_labels: {
         parameters: {
             query?: never;
@@ -5777,7 +6503,7 @@ export interface operations {
         parameters: {
             query?: {
                 state?: ("queued" | "running" | "succeeded" | "failed" | "cancelled")[] | null;
-                kind?: ("collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "scan" | "sample" | "adopt" | "preview" | "predict" | "report") | null;
+                kind?: ("collect" | "ingest" | "import" | "export" | "suggest" | "train" | "rank" | "scan" | "sample" | "adopt" | "preview" | "predict" | "report" | "compare") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
@@ -5923,6 +6649,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobOut"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_audit: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+                action?: ("set_up" | "create_user" | "change_user" | "set_password" | "create_token" | "revoke_token" | "create_project" | "change_project" | "delete_project" | "set_member" | "remove_member" | "set_budget" | "set_schedule" | "clear_schedule" | "add_scene" | "move_scene" | "import_folder" | "forget_import_folder" | "add_area" | "import_areas" | "remove_area" | "hold_out" | "queue_sample" | "import_labels" | "suggest_labels" | "queue_outlining" | "stop_outlining" | "submit_label" | "submit_review" | "close_round" | "start_run" | "train_now" | "import_model" | "roll_back" | "release_rollback" | "retry_job" | "cancel_job" | "export_geojson" | "export_labels" | "export_model" | "predict_scenes" | "download_job_file") | null;
+                user?: string | null;
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AuditEntryOut_"];
+                };
+            };
+            /** @description Refused, with the cause. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_project_audit: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: number | null;
+                limit?: number;
+                action?: ("set_up" | "create_user" | "change_user" | "set_password" | "create_token" | "revoke_token" | "create_project" | "change_project" | "delete_project" | "set_member" | "remove_member" | "set_budget" | "set_schedule" | "clear_schedule" | "add_scene" | "move_scene" | "import_folder" | "forget_import_folder" | "add_area" | "import_areas" | "remove_area" | "hold_out" | "queue_sample" | "import_labels" | "suggest_labels" | "queue_outlining" | "stop_outlining" | "submit_label" | "submit_review" | "close_round" | "start_run" | "train_now" | "import_model" | "roll_back" | "release_rollback" | "retry_job" | "cancel_job" | "export_geojson" | "export_labels" | "export_model" | "predict_scenes" | "download_job_file") | null;
+                user?: string | null;
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AuditEntryOut_"];
                 };
             };
             /** @description Refused, with the cause. */

@@ -18,21 +18,25 @@ interface Props {
 
 /** A window of a scene, its dates side by side, with outlines over it. */
 export function Picture({ images, window, marks }: Props) {
+  const [x, y, width, height] = window;
   return (
     <span className={classes.dates}>
       {images.map((image, date) => (
         <span key={image} className={classes.date}>
           <img src={image} alt={images.length > 1 ? ["Before", "After"][date] : ""} loading="lazy" />
           <svg viewBox={window.join(" ")} aria-hidden="true">
-            {marks.map(({ outline, colour, dashed }) => {
-              const path = outline
-                .flat()
-                .map((ring) => `M${ring.join(" ")}Z`)
-                .join("");
-              return (
-                <path key={path} d={path} stroke={colour} strokeDasharray={dashed ? "5 3" : undefined} />
-              );
-            })}
+            {/* The inner one clips outlines to the picture, which may be narrower than its square. */}
+            <svg {...{ x, y, width, height }} viewBox={window.join(" ")} aria-hidden="true">
+              {marks.map(({ outline, colour, dashed }) => {
+                const path = outline
+                  .flat()
+                  .map((ring) => `M${ring.join(" ")}Z`)
+                  .join("");
+                return (
+                  <path key={path} d={path} stroke={colour} strokeDasharray={dashed ? "5 3" : undefined} />
+                );
+              })}
+            </svg>
           </svg>
         </span>
       ))}

@@ -26,6 +26,8 @@ def upgrade() -> None:
         sa.Column("batch", sa.Integer(), nullable=False),
         sa.Column("target_f1", sa.Double(), nullable=True),
         sa.Column("spent", sa.Integer(), nullable=False),
+        sa.Column("review_share", sa.Double(), nullable=False),
+        sa.Column("second_opinion_share", sa.Double(), nullable=False),
         sa.Column("cron", sa.String(), nullable=True),
         sa.Column("timezone", sa.String(), nullable=True),
         sa.Column("next_run_at", sa.DateTime(timezone=True), nullable=True),
@@ -33,6 +35,7 @@ def upgrade() -> None:
         sa.Column("scan_key", sa.String(), nullable=True),
         sa.Column("training_triggers", sa.JSON(), nullable=False),
         sa.Column("ranking_stale", sa.Boolean(), nullable=False),
+        sa.Column("corrected", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
         sa.UniqueConstraint("name", name=op.f("uq_projects_name")),
         sqlite_autoincrement=True,
@@ -66,6 +69,23 @@ def upgrade() -> None:
         sa.Column("device", sa.String(), nullable=True),
         sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_workers")),
+    )
+    op.create_table(
+        "audit_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("project_id", sa.Integer(), nullable=True),
+        sa.Column("project_name", sa.String(), nullable=True),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("old", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("new", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_audit_entries_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_entries")),
+    )
+    op.create_index(
+        op.f("ix_audit_entries_project_id_id"), "audit_entries", ["project_id", "id"], unique=False
     )
     op.create_table(
         "jobs",
@@ -264,6 +284,16 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "certificates",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("scene_id", sa.Integer(), nullable=False),
+        sa.Column("files", sa.String(), nullable=False),
+        sa.Column("tiles", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("fk_certificates_scene_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_certificates")),
+        sa.UniqueConstraint("scene_id", "files", name=op.f("uq_certificates_scene_id_files")),
+    )
+    op.create_table(
         "tiles",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
@@ -312,6 +342,7 @@ def upgrade() -> None:
         sa.Column("based_on", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=True),
         sa.Column("conflict", sa.String(), nullable=True),
+        sa.Column("second_opinion", sa.Boolean(), nullable=False),
         sa.Column("spent", sa.Boolean(), nullable=False),
         sa.Column("round_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -331,6 +362,7 @@ def upgrade() -> None:
         sa.Column("tile_id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
         sa.Column("spends", sa.Boolean(), nullable=False),
         sa.Column("prefetched", sa.Boolean(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
@@ -364,6 +396,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_queue_entries_tile_id")),
         sa.PrimaryKeyConstraint("project_id", "position", name=op.f("pk_queue_entries")),
         sa.UniqueConstraint("tile_id", name=op.f("uq_queue_entries_tile_id")),
+    )
+    op.create_table(
+        "disagreements",
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_disagreements_label_id")),
+        sa.PrimaryKeyConstraint("label_id", name=op.f("pk_disagreements")),
     )
     op.create_table(
         "edits",
@@ -402,4 +442,70 @@ def upgrade() -> None:
     )
     op.create_index(
         "ix_objects_bounds", "objects", ["scene_id", "top", "bottom", "left", "right"], unique=False
+    )
+    op.create_table(
+        "referrals",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("tile_id", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("rival_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_referrals_project_id")),
+        sa.ForeignKeyConstraint(["rival_id"], ["labels.id"], name=op.f("fk_referrals_rival_id")),
+        sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_referrals_tile_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_referrals")),
+    )
+    op.create_index(op.f("ix_referrals_project_id_cause"), "referrals", ["project_id", "cause"], unique=False)
+    op.create_index(op.f("ix_referrals_tile_id"), "referrals", ["tile_id"], unique=False)
+    op.create_table(
+        "reviews",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("client_id", sa.Uuid(), nullable=False),
+        sa.Column("tile_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("rival_id", sa.Integer(), nullable=True),
+        sa.Column("correction_id", sa.Integer(), nullable=True),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("applied", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["correction_id"], ["labels.id"], name=op.f("fk_reviews_correction_id")),
+        sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_reviews_label_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_reviews_project_id")),
+        sa.ForeignKeyConstraint(["rival_id"], ["labels.id"], name=op.f("fk_reviews_rival_id")),
+        sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_reviews_tile_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_reviews_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reviews")),
+        sa.UniqueConstraint("project_id", "client_id", name=op.f("uq_reviews_project_id_client_id")),
+    )
+    op.create_index(op.f("ix_reviews_label_id"), "reviews", ["label_id"], unique=False)
+    op.create_index(op.f("ix_reviews_tile_id"), "reviews", ["tile_id"], unique=False)
+    op.create_table(
+        "second_opinions",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("tile_id", sa.Integer(), nullable=False),
+        sa.Column("first_id", sa.Integer(), nullable=False),
+        sa.Column("first_objects", sa.JSON(), nullable=False),
+        sa.Column("handed_to", sa.JSON(), nullable=False),
+        sa.Column("second_id", sa.Integer(), nullable=True),
+        sa.Column("in_first", sa.Integer(), nullable=True),
+        sa.Column("in_second", sa.Integer(), nullable=True),
+        sa.Column("in_both", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["first_id"], ["labels.id"], name=op.f("fk_second_opinions_first_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_second_opinions_project_id")),
+        sa.ForeignKeyConstraint(["second_id"], ["labels.id"], name=op.f("fk_second_opinions_second_id")),
+        sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_second_opinions_tile_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_second_opinions")),
+        sa.UniqueConstraint("tile_id", name=op.f("uq_second_opinions_tile_id")),
+    )
+    op.create_index(
+        op.f("ix_second_opinions_project_id_second_id"),
+        "second_opinions",
+        ["project_id", "second_id"],
+        unique=False,
     )
