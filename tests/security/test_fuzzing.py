@@ -25,6 +25,8 @@ from tilewise.accounts.tables import SignInAttempt
 from tilewise.jobs.tables import Job
 
 SCHEMA = schemathesis.openapi.from_dict(DOCUMENT)
+WITH_FIELDS = sorted(filter(fields_of, OPERATIONS), key=lambda name: name == "add_scene")
+"""Scenes come last: hundreds of them would slow every change of an area or of held-out ground."""
 AWKWARD = {
     "string": ["a\x00", "a\ud800", "' OR 1=1; --%_\\", "İß" * 100],
     "date-time": ["0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00"],
@@ -71,7 +73,7 @@ def awkward_values(place, schema):
     return [value for value in values if place[0] == "body" or "\ud800" not in str(value)]  # not in a URL
 
 
-@pytest.mark.parametrize("name", [name for name in OPERATIONS if fields_of(name)])
+@pytest.mark.parametrize("name", WITH_FIELDS)
 def test_each_field_takes_or_refuses_awkward_values(site, projects, name):
     for place, schema in fields_of(name):
         for value in awkward_values(place, schema):
@@ -80,7 +82,7 @@ def test_each_field_takes_or_refuses_awkward_values(site, projects, name):
 
 
 @pytest.mark.parametrize("examples", [5, pytest.param(200, marks=pytest.mark.long)])
-@pytest.mark.parametrize("name", [name for name in OPERATIONS if fields_of(name)])
+@pytest.mark.parametrize("name", WITH_FIELDS)
 def test_schemathesis_finds_no_server_error(site, projects, name, examples):
     operation = SCHEMA.find_operation_by_id(name)
     modes = [GenerationMode.POSITIVE] * 2 + [GenerationMode.NEGATIVE]
