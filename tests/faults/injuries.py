@@ -24,7 +24,7 @@ class Injuries:
         return {
             "API killed": self._kill_api,
             "worker killed in mid-training": lambda: self._kill_worker_during("train"),
-            "worker killed in mid-scan": lambda: self._kill_worker_during("rank"),
+            "worker killed in mid-scan": lambda: self._kill_worker_during("rank", "scan"),
             **(servers if self._is_team else {"broker folder wiped": self._wipe_broker}),
             "job delivered twice": self._deliver_twice,
             "size limit hit": self._forbid_growth,
@@ -34,13 +34,13 @@ class Injuries:
         """On one machine, the scheduler and SQLite's writer die with it."""
         self._deployment.kill_process("api" if self._is_team else "serve")
 
-    def _kill_worker_during(self, kind):
+    def _kill_worker_during(self, *kinds):
         """Frozen first, to be sure that the job has not ended by the time of the kill."""
         while True:
-            job, workers = self._await_running(kind), self._deployment.workers("model")
+            job, workers = self._await_running(*kinds), self._deployment.workers("model")
             for worker in workers:
                 worker.suspend()
-            if any((one.id, one.attempt) == (job.id, job.attempt) for one in self._running(kind)):
+            if any((one.id, one.attempt) == (job.id, job.attempt) for one in self._running(*kinds)):
                 self._deployment.kill_worker("model")
                 return
             for worker in workers:
@@ -85,13 +85,13 @@ class Injuries:
                     process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
             time.sleep(seconds)
 
-    def _await_running(self, kind):
+    def _await_running(self, *kinds):
         deadline = time.monotonic() + 120
-        while not (running := self._running(kind)):
-            assert time.monotonic() < deadline, f"No {kind} job began."
+        while not (running := self._running(*kinds)):
+            assert time.monotonic() < deadline, f"No {kinds[0]} job began."
             time.sleep(0.01)
         return running[0]
 
-    def _running(self, kind):
+    def _running(self, *kinds):
         with self._service.database.reading() as db:
-            return db.scalars(select(Job).filter_by(kind=kind, state="running")).all()
+            return db.scalars(select(Job).where(Job.kind.in_(kinds), Job.state == "running")).all()

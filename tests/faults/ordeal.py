@@ -1,5 +1,6 @@
 """A project at work through one fault after another, and the promises that must hold after them."""
 
+import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
@@ -64,6 +65,7 @@ def run(setup, folder, *, faults=None, seed=0, **settings):
                 injure()
                 _await_resumption(service, crew, after=name)
                 outcome.recoveries[name].append(seconds := time.monotonic() - began)
+                print(f"{name}: resumed in {seconds:.0f} s", file=sys.stderr)
                 if seconds > RESUMED_WITHIN:
                     outcome.violations.append(f"After '{name}', work resumed only in {seconds:.0f} s.")
                 trainings |= _trainings_of_rounds(service)
