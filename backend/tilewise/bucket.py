@@ -1,6 +1,7 @@
 """The file store in an S3 bucket. Files never change, so each host reads through a cache on its disk."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,12 +14,14 @@ from botocore.config import Config
 from botocore.exceptions import ClientError
 from filelock import FileLock
 
-from tilewise.files import FileStore, StoredFile
+from tilewise.files import PARTIAL, SCRATCH, FileStore, StoredFile
 
 IN_USE_SECONDS = 3600
 """A file that was asked for this lately stays, even in a cache that is over its size."""
+RENEW_SECONDS = 600
 TRIM_SECONDS = 60
 _LOCKS = 64
+_NOT_COPIES = {PARTIAL, SCRATCH, "locks"}
 
 
 class BucketStore(FileStore):
@@ -30,14 +33,35 @@ class BucketStore(FileStore):
         self._s3 = boto3.client("s3", config=Config(connect_timeout=5, retries={"mode": "standard"}))
         self._cache_bytes = cache_bytes
         self._next_trim = 0.0
+        self._held: list[set[Path]] = []
 
     def path(self, key: str) -> Path:
         local = self.root / key
         if not local.exists():
             self._fetch(key)
-        with suppress(FileNotFoundError):  # disks are often mounted not to record reads
-            os.utime(local, ns=(time.time_ns(), local.stat().st_mtime_ns))
+        _mark_used(local)
+        if self._held:
+            self._held[-1].add(local)
         return local
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """A job may come to a scene hours after it asked for it, and any process of the host may trim."""
+        held: set[Path] = set()
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(RENEW_SECONDS):
+                for local in held.copy():
+                    _mark_used(local)
+
+        self._held.append(held)
+        threading.Thread(target=renew, name="holding", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+            self._held.pop()
 
     def exists(self, key: str) -> bool:
         try:
@@ -86,7 +110,7 @@ class BucketStore(FileStore):
         cached = []
         for path in self.root.rglob("*"):
             with suppress(FileNotFoundError):
-                if path.is_file() and path.suffix != ".lock":
+                if path.is_file() and path.relative_to(self.root).parts[0] not in _NOT_COPIES:
                     status = path.stat()
                     cached.append((max(status.st_atime, status.st_mtime), status.st_size, path))
         excess = sum(size for _, size, _ in cached) - self._cache_bytes
@@ -107,3 +131,9 @@ class BucketStore(FileStore):
         if time.monotonic() >= self._next_trim:
             self._next_trim = time.monotonic() + TRIM_SECONDS
             self.trim()
+
+
+def _mark_used(local: Path) -> None:
+    """Disks are often mounted not to record reads."""
+    with suppress(FileNotFoundError):
+        os.utime(local, ns=(time.time_ns(), local.stat().st_mtime_ns))

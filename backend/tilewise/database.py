@@ -19,6 +19,7 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     String,
+    Table,
     TypeDecorator,
     create_engine,
     event,
@@ -82,6 +83,11 @@ class Row(Base):
     __abstract__ = True
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+    @classmethod
+    def __table_cls__(cls, *arguments: Any, **options: Any) -> Table:
+        """SQLite would otherwise give a deleted row's id, and so whatever still names it, to the next."""
+        return Table(*arguments, **options, sqlite_autoincrement=True)
 
 
 class Database:

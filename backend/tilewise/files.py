@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 PARTIAL = "partial"
 ABANDONED = timedelta(days=1)
+SCRATCH = "scratch"
+LONGEST_JOB = timedelta(days=7)
 
 
 def new_key() -> str:
@@ -48,6 +51,18 @@ class FileStore:
         with self._arriving(key) as partial:
             yield partial
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder on this host, for work that may outlast a partial file's day."""
+        (self.root / SCRATCH).mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self.root / SCRATCH) as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Every path that is asked for within this stays readable until its end."""
+        yield
+
     def check(self) -> None:
         """Raises unless a file can be written."""
         with self.writing("writable") as partial:
@@ -70,6 +85,7 @@ class FileStore:
     def delete_abandoned(self) -> None:
         """What killed processes left half written on this host."""
         FileStore(self.root).delete_older(PARTIAL, than=ABANDONED)
+        FileStore(self.root).delete_older(SCRATCH, than=LONGEST_JOB)
 
     @contextmanager
     def _arriving(self, key: str) -> Iterator[Path]:

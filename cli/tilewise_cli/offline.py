@@ -55,7 +55,7 @@ def predict(
             raise InvalidInputError(f"{name} has no georeferencing, so no area can be laid on it. Give none.")
         if raster.registration and raster.registration.flagged:
             console.print(raster.registration.summary, markup=False)
-        within = reach.within(areas, raster)
+        within = reach.Atlas(areas).reach(raster)
         subject = Subject(name, None, raster.acquired, raster, stored, about.tile_size, windows, within)
         with SceneReader(stored, raster) as imagery:
             task = task_for(

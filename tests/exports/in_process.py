@@ -18,8 +18,9 @@ URL = "http://127.0.0.1"
 
 
 class InProcess:
-    def __init__(self, folder):
-        self.service, self._folder, self._downloads = Service(Settings(data=folder / "data")), folder, count()
+    def __init__(self, folder, **settings):
+        self.service = Service(Settings(data=folder / "data", **settings))
+        self._folder, self._downloads = folder, count()
         migrate(self.service.database)
         with self.service.transaction() as db:
             user = users.create(db, name="=admin", password="correct horse battery", is_admin=True)

@@ -4,20 +4,26 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import delete
+from fastapi.testclient import TestClient
+from sqlalchemy import delete, update
 
+from tests.exports.in_process import InProcess
+from tests.review.team import Team, cases, review
 from tests.support.api import Api, drawing
 from tests.support.deployments import Embedded, ManyHosts
 from tests.support.imagery import TILE, add_pair, raster, true_answer
 from tilewise import schema
+from tilewise.api.app import create_app
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.imagery import uploads
 from tilewise.imagery.tables import Upload
 from tilewise.operations import backups
 from tilewise.projects import lifecycle
 from tilewise.projects.schemas import ProjectIn
+from tilewise.projects.tables import Project
 from tilewise.service import Service
 from tilewise.settings import Settings
+from tilewise_worker.tasks.worker import Worker
 
 
 def picture(project):
@@ -70,8 +76,58 @@ def test_work_moves_from_one_machine_to_many_hosts_on_s3_and_back(tmp_path, post
         assert Api(again.url, token=laptop.admin.token).project(town.id).every("/labels") == given
 
 
-def installation(folder):
-    return Service(Settings(data=folder))
+def rows_of(service):
+    with service.database.reading() as db:
+        tables = [table for table in schema.all_tables().sorted_tables if table.name != "leases"]
+        return {table.name: db.execute(table.select().order_by(*table.primary_key)).all() for table in tables}
+
+
+def test_every_row_comes_back_from_either_database_and_no_id_is_given_out_again(tmp_path, postgres):
+    here = InProcess(tmp_path)
+    with here.client:
+        people = [here.admin.new_user(name) for name in "abrs"]
+        t = Team(here.admin, people, tmp_path, "objects", review_share=1, second_opinion_share=1)
+        t.a.label(t.tiles[0], "outlined", edits=[drawing(5, 5, 20, 30)])
+        t.b.label(t.b.leased_tiles()[0], "outlined")
+        review(t.r, cases(t.r)[0], "sent_back", comment="Déjà vu?")
+        (lease,), deleted = t.a.lease(), here.admin.new_project()
+        deleted.call("DELETE", "")
+    with here.service.transaction() as db:
+        db.execute(update(Project).values(ranking_stale=True))  # as a restore leaves it
+
+    services = [here.service]
+    for name, url in [("team", postgres.new_database()), ("laptop", None)]:
+        backups.back_up(services[-1], tmp_path / "backup")
+        services.append(installation(tmp_path / name, database_url=url))
+        backups.restore(services[-1], tmp_path / "backup")
+        assert rows_of(services[-1]) == rows_of(here.service)
+    for service in services[1:]:
+        with TestClient(create_app(service)) as client:
+            admin = Api(here.admin.url, token=here.admin.token, http=client)
+            assert Api(admin.url, token=t.a.token, http=client).project(t.a.id).lease()[0]["id"] > lease["id"]
+            assert [entry["action"] for entry in admin.new_project().every("/audit")] == ["create_project"]
+
+
+def test_an_export_after_a_restore_does_not_get_the_key_of_one_that_hosts_may_have_cached(tmp_path):
+    here = InProcess(tmp_path)
+    with here.client:
+        project = here.admin.new_project("objects", tile_size=64, total=0)
+        project.add_scene(raster(tmp_path))
+        project.label(project.every("/tiles")[0], "outlined")
+        backups.back_up(here.service, tmp_path / "backup")
+        job = project.post("/exports", {"format": "geojson"})
+    backups.restore(restored := installation(tmp_path / "restored"), tmp_path / "backup")
+    with TestClient(create_app(restored)) as client:
+        again = Api(project.url, token=project.token, http=client).project(project.id)
+        assert again.post("/exports", {"format": "geojson"})["id"] == job["id"]
+        Worker(restored, ["data"]).drain("data")
+
+    (first,), (second,) = (service.files.under("results") for service in (here.service, restored))
+    assert first.key != second.key
+
+
+def installation(folder, **settings):
+    return Service(Settings(data=folder, **settings))
 
 
 @pytest.fixture

@@ -1,10 +1,13 @@
 """A folder and a bucket keep the same promises."""
 
+import os
+import time
 from datetime import timedelta
 
 import pytest
 
-from tilewise.bucket import BucketStore
+from tests.support.waiting import eventually
+from tilewise.bucket import IN_USE_SECONDS, BucketStore
 from tilewise.files import FileStore
 
 
@@ -64,3 +67,19 @@ def test_a_full_cache_drops_what_was_used_longest_ago_and_fetches_it_again(s3, t
     files.trim(in_use_seconds=0)
     assert [(files.root / key).exists() for key in "abc"] == [True, False, True]
     assert files.path("b").read_bytes() == b"b" * 10
+
+
+def test_a_full_cache_keeps_what_a_long_job_has_made_and_has_yet_to_read(s3, tmp_path, monkeypatch):
+    monkeypatch.setattr("tilewise.bucket.RENEW_SECONDS", 0.01)
+    files, hours_ago = bucket(tmp_path, "host", cache_bytes=0), time.time() - 2 * IN_USE_SECONDS
+    for key in ("needed", "idle"):
+        put(files, key)
+    with files.holding(), files.scratch() as scratch, files.writing("export") as partial:
+        kept = [files.path("needed"), scratch / "first scene", partial]
+        for path in (*kept, files.root / "idle"):
+            path.touch()
+            os.utime(path, (hours_ago, hours_ago))
+        eventually(lambda: kept[0].stat().st_atime > hours_ago + 1)
+        bucket(tmp_path, "host", cache_bytes=0).trim()
+
+        assert [path.exists() for path in (*kept, files.root / "idle")] == [True, True, True, False]

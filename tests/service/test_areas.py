@@ -56,6 +56,22 @@ def test_an_area_holds_for_its_ground_on_scenes_that_come_later(project, town, t
     assert [roles(project, scene)["pool"] for scene in (town, shifted, elsewhere, unplaced)] == [4, 2, 0, 64]
 
 
+def test_only_the_first_and_the_last_area_of_interest_reach_distant_scenes(project, town, tmp_path):
+    distant = add_pair(project, tmp_path, "distant", seed=1, profile=utm(x=9000, metres=1))
+    project.settled()
+
+    def pools():
+        return [roles(project, scene)["pool"] for scene in (town, distant)]
+
+    first = draw(project, town, "Harbour", 0, 0, 32, 32)
+    assert pools() == [4, 0]
+    last = draw(project, distant, "Depot", 0, 0, 32, 16)
+    assert pools() == [4, 2]
+    for area, expected in [(first, [0, 2]), (last, [64, 64])]:
+        project.call("DELETE", f"/areas/{area['id']}")
+        assert pools() == expected
+
+
 def test_an_area_on_a_scene_with_no_georeferencing_holds_for_it_alone(project, town, tmp_path):
     unplaced = add_pair(project, tmp_path, "unplaced", seed=1)
     project.settled()

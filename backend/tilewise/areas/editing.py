@@ -6,6 +6,7 @@ import shapely
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from tilewise.areas.reach import Atlas
 from tilewise.areas.schemas import AreaIn
 from tilewise.areas.tables import Area
 from tilewise.errors import ConflictError, InvalidInputError, TooLargeError
@@ -72,9 +73,13 @@ def remove(db: Session, *, project: Project, area: Area) -> None:
 
 
 def _settle(db: Session, project: Project, changed: Sequence[Area]) -> None:
+    """Only the scenes near the change, unless it is of the first or the last area of interest."""
+    others = set(db.scalars(select(Area).filter_by(project_id=project.id))) - set(changed)
+    moved, rest = Atlas(changed), Atlas(list(others))
+
+    def is_reached(scene: Scene) -> bool:
+        place = (scene.raster, scene.id)
+        return (moved.limits(*place) and not rest.limits(*place)) or bool(moved.near(*place))
+
     scenes = select(Scene).filter_by(project_id=project.id).where(Scene.tile_count > 0)
-    homes = {area.scene_id for area in changed}
-    reached = [
-        scene for scene in db.scalars(scenes) if (None if scene.raster.georeferenced else scene.id) in homes
-    ]
-    ground.assign_roles(db, project=project, scenes=reached)
+    ground.assign_roles(db, project=project, scenes=filter(is_reached, db.scalars(scenes).all()))

@@ -1,7 +1,9 @@
 """The part of a scene that a project's areas leave to work on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import shapely
@@ -14,7 +16,7 @@ from tilewise.areas.tables import Area
 from tilewise.areas.terms import AreaKind
 from tilewise.imagery.tables import Scene
 from tilewise.raster.description import SceneDescription
-from tilewise.raster.georeference import from_lonlat
+from tilewise.raster.georeference import from_lonlat, near_scene
 from tilewise.raster.outlines import polygonal
 from tilewise.raster.overlap import Windows, boxes
 
@@ -46,16 +48,41 @@ class Reach:
         return np.asarray(~shapely.intersects(inner, boxes(windows)))
 
 
+class Atlas:
+    """Areas, indexed so that each of many scenes meets only those near it."""
+
+    def __init__(self, areas: Sequence[Area]) -> None:
+        # Those on Earth are under None.
+        self._by_scene: defaultdict[int | None, list[Area]] = defaultdict(list)
+        for area in areas:
+            self._by_scene[area.scene_id].append(area)
+        self._on_earth = shapely.STRtree([area.outline for area in self._by_scene[None]])
+        self._limited = {area.scene_id for area in areas if area.kind == "interest"}
+
+    @classmethod
+    def of_project(cls, db: Session, project_id: int) -> Self:
+        return cls(db.scalars(select(Area).filter_by(project_id=project_id).order_by(Area.id)).all())
+
+    def reach(self, scene: SceneDescription, scene_id: int | None = None) -> Reach:
+        return _laid_on(self.near(scene, scene_id), scene, limited=self.limits(scene, scene_id))
+
+    def near(self, scene: SceneDescription, scene_id: int | None) -> list[Area]:
+        if not scene.georeferenced:
+            return self._by_scene[scene_id]
+        on_earth = self._by_scene[None]
+        return [on_earth[place] for place in near_scene(self._on_earth, scene)] if on_earth else []
+
+    def limits(self, scene: SceneDescription, scene_id: int | None) -> bool:
+        """An area of interest anywhere on Earth limits every georeferenced scene, even one that it misses."""
+        return (None if scene.georeferenced else scene_id) in self._limited
+
+
 def of_scene(db: Session, scene: Scene) -> Reach:
-    raster = scene.raster
-    own = select(Area).filter_by(
-        project_id=scene.project_id, scene_id=None if raster.georeferenced else scene.id
-    )
-    return within(db.scalars(own.order_by(Area.id)).all(), raster)
+    """For one scene. Many share an `Atlas`."""
+    return Atlas.of_project(db, scene.project_id).reach(scene.raster, scene.id)
 
 
-def within(areas: Sequence[Area], scene: SceneDescription) -> Reach:
-    """An area of interest anywhere on Earth limits every georeferenced scene, even one that it misses."""
+def _laid_on(areas: Sequence[Area], scene: SceneDescription, *, limited: bool) -> Reach:
     outlines = [area.outline for area in areas]
     outlines = from_lonlat(outlines, scene) if scene.georeferenced else outlines
     placed = [
@@ -63,7 +90,6 @@ def within(areas: Sequence[Area], scene: SceneDescription) -> Reach:
         for area, outline in zip(areas, outlines, strict=True)
         if not outline.is_empty
     ]
-    limited = any(area.kind == "interest" for area in areas)
     if not (limited or placed):
         return Reach()
     wanted, unwanted = (

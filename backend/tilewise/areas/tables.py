@@ -9,7 +9,7 @@ from tilewise.projects.tables import ProjectRow
 
 class Area(ProjectRow):
     __tablename__ = "areas"
-    __table_args__ = (UniqueConstraint("project_id", "name"), {"sqlite_autoincrement": True})
+    __table_args__ = (UniqueConstraint("project_id", "name"),)
 
     name: Mapped[str]
     kind: Mapped[AreaKind]

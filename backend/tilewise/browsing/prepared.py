@@ -73,13 +73,18 @@ def predictions(db: Session, *, scene: Scene) -> Order[PredictionsOut]:
 
 
 def report(db: Session, *, model: Model) -> Order[ReportOut]:
-    held_out = select(func.count(), func.sum(Label.id)).select_from(Label).join(Tile)
+    held_out = (
+        select(func.count(), func.sum(Label.id), func.max(Label.created_at)).select_from(Label).join(Tile)
+    )
     held_out = held_out.where(Tile.project_id == model.project_id, Tile.role == "evaluation")
-    count, checksum = db.execute(held_out.where(Tile.state == "labelled", Label.source != "machine")).one()
+    count, checksum, latest = db.execute(
+        held_out.where(Tile.state == "labelled", Label.source != "machine")
+    ).one()
     if not count:
         raise ConflictError(
             "There are no evaluation labels. Hold out ground, and import or queue its labels."
         )
     imported = select(func.count(Model.imported_from)).filter_by(project_id=model.project_id)
-    key = f"{model.folder_key}/report-{count}-{checksum}-{db.scalar(imported)}.json"
+    # With a time, since a restore can give the ids of labels that it lacks to others.
+    key = f"{model.folder_key}/report-{count}-{checksum}-{latest:%Y%m%d%H%M%S}-{db.scalar(imported)}.json"
     return Order(ReportOut, "report", f"model {model.number}", model, key)

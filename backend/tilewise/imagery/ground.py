@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, false, func, or_, select
 from sqlalchemy.orm import Session
 
-from tilewise.areas import reach
+from tilewise.areas.reach import Atlas
 from tilewise.errors import ConflictError
 from tilewise.imagery import tiles
 from tilewise.imagery.tables import Scene
@@ -68,6 +68,7 @@ def settle(db: Session, *, project: Project, moved: Iterable[Scene]) -> None:
 
 
 def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> None:
+    atlas = Atlas.of_project(db, project.id)
     for scene in sorted(scenes, key=lambda scene: scene.id):
         stored = tiles.load(db, scene_id=scene.id)
         if any_held_out(db, scene, stored.windows[stored.trained_on]):
@@ -75,7 +76,7 @@ def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> N
                 f"A model has trained on this ground in {scene.name}, so it cannot evaluate. "
                 "Hold out other ground."
             )
-        roles = tile_roles(db, scene, stored.windows)
+        roles = tile_roles(db, scene, stored.windows, atlas)
         changed = roles != stored.roles
         for role in np.unique(roles[changed]).tolist():
             ids = stored.ids[changed & (roles == role)].tolist()
@@ -87,10 +88,11 @@ def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> N
     withdraw_unwanted(db, project_id=project.id)
 
 
-def tile_roles(db: Session, scene: Scene, windows: overlap.Windows) -> tiles.Roles:
+def tile_roles(db: Session, scene: Scene, windows: overlap.Windows, atlas: Atlas) -> tiles.Roles:
     if scene.role == "archived":
         return np.full(len(windows), "archived")
-    return np.where(reach.of_scene(db, scene).outside(windows), "outside", _by_ground(db, scene, windows))
+    outside = atlas.reach(scene.raster, scene.id).outside(windows)
+    return np.where(outside, "outside", _by_ground(db, scene, windows))
 
 
 def any_held_out(db: Session, scene: Scene, windows: overlap.Windows) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
+from tilewise.areas.reach import Atlas
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery import ground, identity, pictures, tiles, uploads
@@ -98,7 +99,10 @@ def store_ingested(db: Session, *, project: Project, scene: Scene, ingested: Ing
     scene.acquired_at = scene.acquired_at or ingested.description.acquired
     ground.place(db, project=project, scene=scene)
     tiles.create(
-        db, scene=scene, grid=ingested.tiles, roles=ground.tile_roles(db, scene, ingested.tiles.windows)
+        db,
+        scene=scene,
+        grid=ingested.tiles,
+        roles=ground.tile_roles(db, scene, ingested.tiles.windows, Atlas.of_project(db, scene.project_id)),
     )
     project.ranking_stale = project.ranking_stale or scene.pool_tiles > 0
 

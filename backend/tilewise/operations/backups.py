@@ -26,6 +26,7 @@ from tilewise.imagery.tables import Scene, Upload
 from tilewise.jobs.tables import Job
 from tilewise.labelling.tables import Label
 from tilewise.models.tables import Model
+from tilewise.operations import counters
 from tilewise.projects.tables import Project
 from tilewise.service import Service
 
@@ -151,14 +152,12 @@ def _finish(db: Session, copies: FileStore, sums: dict[str, str]) -> Manifest:
 
 def _copy_rows(source: Connection, target: Connection) -> None:
     for table in schema.all_tables().sorted_tables:
-        if table.name in _OF_THE_MOMENT:
-            continue
-        rows = select(table).order_by(*table.primary_key).execution_options(yield_per=ROWS_AT_ONCE)
-        for part in source.execute(rows).mappings().partitions():
-            target.execute(table.insert(), [dict(row) for row in part])
-        if target.dialect.name == "postgresql" and (counter := table.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(table.name, counter.name)
-            target.execute(select(func.setval(sequence, func.max(counter))))
+        if table.name not in _OF_THE_MOMENT:
+            rows = select(table).order_by(*table.primary_key).execution_options(yield_per=ROWS_AT_ONCE)
+            for part in source.execute(rows).mappings().partitions():
+                target.execute(table.insert(), [dict(row) for row in part])
+        if table.autoincrement_column is not None:
+            counters.carry_over(source, target, table)
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -1,12 +1,9 @@
 """Asking for predictions, and the stored scenes that they are then made of."""
 
-from collections.abc import Sequence
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from tilewise.areas import reach
-from tilewise.areas.tables import Area
+from tilewise.areas.reach import Atlas
 from tilewise.errors import ConflictError, NotFoundError
 from tilewise.exports import snapshot
 from tilewise.exports.features import Feature
@@ -44,10 +41,7 @@ def request(db: Session, *, project: Project, request: PredictIn) -> Job:
     return enqueue(db, project_id=project.id, kind="predict", subject=subject, arguments=arguments)
 
 
-def subject_of(
-    db: Session, files: FileStore, *, project: Project, scene: Scene, areas: Sequence[Area]
-) -> Subject:
-    home = None if scene.raster.georeferenced else scene.id
+def subject_of(db: Session, files: FileStore, *, project: Project, scene: Scene, atlas: Atlas) -> Subject:
     return Subject(
         name=scene.name,
         site=scene.site,
@@ -56,7 +50,7 @@ def subject_of(
         paths=raster_paths(files, scene),
         tile_size=project.tile_size,
         windows=tiles.load(db, scene_id=scene.id).windows,
-        reach=reach.within([area for area in areas if area.scene_id == home], scene.raster),
+        reach=atlas.reach(scene.raster, scene.id),
         answers=_by_people(snapshot.read_tiles(db, scene)),
         objects=_by_people(snapshot.read_objects(db, scene, classes=project.classes)),
     )

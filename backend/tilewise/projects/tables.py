@@ -12,8 +12,6 @@ class Project(Row):
     """Its row lock guards everything that belongs to it: the budget, the round, leases and labels."""
 
     __tablename__ = "projects"
-    # SQLite would otherwise give a deleted project's id, and so its links, to the next.
-    __table_args__ = ({"sqlite_autoincrement": True},)
 
     name: Mapped[str] = mapped_column(unique=True)
     kind: Mapped[Kind]

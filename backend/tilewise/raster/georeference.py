@@ -26,6 +26,7 @@ _DECIMALS = 5
 _STRAIGHT_SHARE = 1 / 64
 """Of a scene's extent. Longer edges are split, since they bend when they are reprojected."""
 _MOST_STEPS = 50
+_TURNS = (-360, 0, 360)
 
 
 def to_lonlat(geometries: Sequence[BaseGeometry], description: SceneDescription) -> list[BaseGeometry]:
@@ -59,12 +60,10 @@ def from_lonlat(outlines: Sequence[BaseGeometry], description: SceneDescription)
     """The part of each valid outline that lies on the scene, in its pixels. Empty if none does."""
     if not outlines:
         return []
-    west, south, east, north = footprint(description).bounds
-    reach = max(east - west, north - south) * _STRAIGHT_SHARE
     # A projection goes wrong far from its ground, so only what is near is projected.
-    near = shapely.box(west - reach, max(south - reach, -90), east + reach, min(north + reach, 90))
+    near, reach = _surroundings(description)
     given, pieces = np.array(outlines, dtype=object), defaultdict(list)
-    for turn in (-360, 0, 360):
+    for turn in _TURNS:
         seen = translate(near, xoff=-turn)
         rows = np.flatnonzero(shapely.intersects(seen, given))
         cut = np.where(
@@ -79,6 +78,19 @@ def from_lonlat(outlines: Sequence[BaseGeometry], description: SceneDescription)
         whole = polygonal(shapely.GeometryCollection(own))
         found[row] = clipped(whole, width=description.width, height=description.height)
     return found
+
+
+def near_scene(outlines: shapely.STRtree, description: SceneDescription) -> list[int]:
+    """The places, in order, of the outlines in longitude and latitude that may lie on the scene."""
+    near, _ = _surroundings(description)
+    return sorted(set(outlines.query([translate(near, xoff=turn) for turn in _TURNS])[1].tolist()))
+
+
+def _surroundings(description: SceneDescription) -> tuple[Polygon, float]:
+    """A box around the scene, and its margin in degrees."""
+    west, south, east, north = footprint(description).bounds
+    reach = max(east - west, north - south) * _STRAIGHT_SHARE
+    return shapely.box(west - reach, max(south - reach, -90), east + reach, min(north + reach, 90)), reach
 
 
 def _to_pixels(scene: SceneDescription, lonlat: Points) -> Points:

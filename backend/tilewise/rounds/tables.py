@@ -48,8 +48,7 @@ class QueueEntry(Base):
 
 class Lease(ProjectRow):
     __tablename__ = "leases"
-    # SQLite would otherwise reuse the id of a lease that has ended.
-    __table_args__ = (Index(None, "project_id"), {"sqlite_autoincrement": True})
+    __table_args__ = (Index(None, "project_id"),)
 
     tile_id: Mapped[int] = mapped_column(ForeignKey("tiles.id"), unique=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))

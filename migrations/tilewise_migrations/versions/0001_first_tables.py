@@ -47,6 +47,7 @@ def upgrade() -> None:
         sa.Column("address", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_sign_in_attempts_created_at"), "sign_in_attempts", ["created_at"], unique=False)
     op.create_table(
@@ -61,6 +62,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_users_folded_name")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "workers",
@@ -83,6 +85,7 @@ def upgrade() -> None:
         sa.Column("new", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_audit_entries_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_entries")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_audit_entries_project_id_id"), "audit_entries", ["project_id", "id"], unique=False
@@ -108,6 +111,7 @@ def upgrade() -> None:
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_jobs_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_jobs_project_id_kind_id"), "jobs", ["project_id", "kind", "id"], unique=False)
     op.create_index(
@@ -142,6 +146,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tokens_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
         sa.UniqueConstraint("secret_hash", name=op.f("uq_tokens_secret_hash")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "import_folders",
@@ -157,6 +162,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_import_folders_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_import_folders")),
         sa.UniqueConstraint("project_id", "path", name=op.f("uq_import_folders_project_id_path")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "models",
@@ -191,6 +197,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_models_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
         sa.UniqueConstraint("project_id", "number", name=op.f("uq_models_project_id_number")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         "uq_models_one_live",
@@ -215,6 +222,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["training_job_id"], ["jobs.id"], name=op.f("fk_rounds_training_job_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rounds")),
         sa.UniqueConstraint("project_id", "number", name=op.f("uq_rounds_project_id_number")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         "uq_rounds_one_open",
@@ -253,6 +261,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_scenes")),
         sa.UniqueConstraint("project_id", "content_hash", name=op.f("uq_scenes_project_id_content_hash")),
         sa.UniqueConstraint("project_id", "name", name=op.f("uq_scenes_project_id_name")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_scenes_job_id"), "scenes", ["job_id"], unique=False)
     op.create_table(
@@ -267,6 +276,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_uploads_job_id")),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_uploads_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_uploads_job_id"), "uploads", ["job_id"], unique=False)
     op.create_table(
@@ -292,6 +302,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("fk_certificates_scene_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_certificates")),
         sa.UniqueConstraint("scene_id", "files", name=op.f("uq_certificates_scene_id_files")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "tiles",
@@ -314,6 +325,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name=op.f("fk_tiles_scene_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tiles")),
         sa.UniqueConstraint("scene_id", "y", "x", name=op.f("uq_tiles_scene_id_y_x")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_tiles_project_id_role_state"), "tiles", ["project_id", "role", "state"], unique=False
@@ -353,6 +365,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_labels")),
         sa.UniqueConstraint("project_id", "client_id", name=op.f("uq_labels_project_id_client_id")),
         sa.UniqueConstraint("tile_id", "revision", name=op.f("uq_labels_tile_id_revision")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_labels_project_id_id"), "labels", ["project_id", "id"], unique=False)
     op.create_table(
@@ -384,6 +397,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_proposals_project_id")),
         sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_proposals_tile_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_proposals")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_proposals_tile_id"), "proposals", ["tile_id"], unique=False)
     op.create_table(
@@ -419,6 +433,7 @@ def upgrade() -> None:
         sa.Column("merged_into", sa.Uuid(), nullable=True),
         sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_edits_label_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_edits")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_edits_label_id"), "edits", ["label_id"], unique=False)
     op.create_table(
@@ -455,6 +470,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["rival_id"], ["labels.id"], name=op.f("fk_referrals_rival_id")),
         sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_referrals_tile_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_referrals")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_referrals_project_id_cause"), "referrals", ["project_id", "cause"], unique=False)
     op.create_index(op.f("ix_referrals_tile_id"), "referrals", ["tile_id"], unique=False)
@@ -481,6 +497,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_reviews_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_reviews")),
         sa.UniqueConstraint("project_id", "client_id", name=op.f("uq_reviews_project_id_client_id")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_reviews_label_id"), "reviews", ["label_id"], unique=False)
     op.create_index(op.f("ix_reviews_tile_id"), "reviews", ["tile_id"], unique=False)
@@ -502,6 +519,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["tile_id"], ["tiles.id"], name=op.f("fk_second_opinions_tile_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_second_opinions")),
         sa.UniqueConstraint("tile_id", name=op.f("uq_second_opinions_tile_id")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_second_opinions_project_id_second_id"),

@@ -8,7 +8,6 @@ from tilewise.exports.packing import pack
 from tilewise.exports.schemas import ExportIn
 from tilewise.exports.stems import safe_stem
 from tilewise.exports.terms import SUFFIXES
-from tilewise.jobs.attempts import succeed
 from tilewise_worker.tasks.run import Run
 
 
@@ -30,5 +29,4 @@ def export(run: Run) -> None:
             made.replace(destination)
 
     ending = SUFFIXES.get(request.format, f"-{request.format}.zip")
-    with run.storing() as (_, _, job):
-        succeed(job, summary=summary, file=f"{safe_stem(project.name)}-{request.layer or 'labels'}{ending}")
+    run.offer_file(f"{safe_stem(project.name)}-{request.layer or 'labels'}{ending}", summary=summary)

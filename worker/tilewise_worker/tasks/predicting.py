@@ -1,17 +1,14 @@
 """The predict job: a model's pass over whole scenes, as files to download."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
+from tilewise.areas.reach import Atlas
 from tilewise.areas.tables import Area
 from tilewise.exports.packing import pack
 from tilewise.exports.stems import safe_stem, scene_stems
 from tilewise.imagery.tables import Scene
-from tilewise.jobs import results
-from tilewise.jobs.attempts import succeed
 from tilewise.models.registry import classes_of
 from tilewise.models.tables import Model
 from tilewise.predictions import bundle, orders
@@ -31,7 +28,7 @@ def predict(run: Run) -> None:
         scenes = [db.get_one(Scene, scene_id) for scene_id in run.attempt.arguments["scene_ids"]]
         areas = db.scalars(select(Area).filter_by(project_id=project.id).order_by(Area.name)).all()
     predictor = learner_for(run.service, project, model).predictor(checkpoint_of(run.service, model))
-    classes = classes_of(model, project)
+    classes, atlas = classes_of(model, project), Atlas(areas)
 
     def tasks() -> Iterator[bundle.Task]:
         reports = split(run.stage("predicting"), [scene.tile_count - scene.outside_tiles for scene in scenes])
@@ -39,16 +36,13 @@ def predict(run: Run) -> None:
         for scene, stem, progress in zip(scenes, stems, reports, strict=True):
             progress(0)
             with run.reading() as (db, _):  # a snapshot held for hours would burden the database
-                subject = orders.subject_of(db, files, project=project, scene=scene, areas=areas)
+                subject = orders.subject_of(db, files, project=project, scene=scene, atlas=atlas)
             view = for_learning(files, scene, subject.windows)
             yield task_for(subject, view, stem=stem, predictor=predictor, classes=classes, progress=progress)
 
-    # Not among the partial files, which are swept away once they are a day old.
-    scratch_root = files.root / results.FOLDER
-    scratch_root.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=scratch_root) as scratch:
+    with files.scratch() as scratch:
         outcome = bundle.write(
-            Path(scratch),
+            scratch,
             tasks(),
             title=f"model {model.number} of {project.name}",
             kind=project.kind,
@@ -57,9 +51,9 @@ def predict(run: Run) -> None:
             on_earth=any(scene.raster.georeferenced for scene in scenes),
         )
         with run.making_file() as destination:
-            pack(Path(scratch), destination, progress=run.stage("packing"))
+            pack(scratch, destination, progress=run.stage("packing"))
 
     name = f"{safe_stem(project.name)}-predictions-{model.number}.zip"
-    with run.storing() as (_, _, job):
-        table = {"table": outcome.rows[:ROWS_IN_RESULT], "table_rows": len(outcome.rows)}
-        succeed(job, summary=outcome.summary, file=name, **table)
+    run.offer_file(
+        name, summary=outcome.summary, table=outcome.rows[:ROWS_IN_RESULT], table_rows=len(outcome.rows)
+    )

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -32,6 +33,7 @@ class Run:
         self.attempt = attempt
         self._stopping = stopping
         self._superseded = False
+        self._file_key = results.fresh_key()
         self._stage, self._share = "", 0.0
 
     def stage(self, name: str) -> Progress:
@@ -59,8 +61,13 @@ class Run:
             attempts.succeed(job, summary=summary)
 
     def making_file(self) -> AbstractContextManager[Path]:
-        """Where to write what the job offers for download. Its result must then name a `file`."""
-        return self.service.files.writing(results.key_of(self.attempt.job_id, self.attempt.number))
+        """Where to write what the job offers for download."""
+        return self.service.files.writing(self._file_key)
+
+    def offer_file(self, name: str, *, summary: str, **details: Any) -> None:
+        """End a job that has made its file."""
+        with self.storing() as (_, _, job):
+            attempts.succeed(job, summary=summary, file=name, file_key=self._file_key, **details)
 
     @contextmanager
     def beating(self) -> Iterator[None]:

@@ -106,7 +106,7 @@ class Worker:
         }
         log = logging.LoggerAdapter(logging.getLogger(__name__), facts)
         try:
-            with run.beating():
+            with run.beating(), self._service.files.holding():
                 self._work[attempt.kind](run)
             log.info("%s took %.1f s.", name, time.monotonic() - started)
         except SupersededError:
