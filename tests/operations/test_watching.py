@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -10,6 +11,13 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.support.deployments import TILEWISE, Deployment
 from tests.support.servers import postgres_server
 from tests.support.waiting import eventually
+from tilewise.jobs import queueing
+from tilewise.operations import metrics
+from tilewise.projects import lifecycle
+from tilewise.projects.schemas import ProjectIn
+from tilewise.schema import migrate
+from tilewise.service import Service
+from tilewise.settings import Settings
 
 TOKEN = "a token only for scraping"
 
@@ -59,6 +67,20 @@ def test_api_processes_migrate_count_together_log_json_and_say_when_the_database
     assert (line["operation"], line["status"], line["level"]) == ("list_scenes", 200, "INFO")
     assert "harbour" not in text + server.log
     assert project.token not in server.log
+
+
+def test_a_job_that_runs_again_has_waited_only_since_then(tmp_path):
+    service = Service(Settings(data=tmp_path))
+    migrate(service.database)
+    with service.database.writing() as db:
+        project = lifecycle.create(db, request=ProjectIn(name="Towns", kind="change"))
+        job = queueing.enqueue(db, project_id=project.id, kind="collect", subject="", arguments={})
+        job.created_at -= timedelta(days=30)
+        queueing.finish(job, "failed")
+        queueing.retry(db, job=job)
+        (waited,) = re.findall(r'oldest_job_seconds{queue="data"} (.*)', metrics.scrape(db).decode())
+
+    assert 0 < float(waited) < timedelta(days=1).total_seconds()
 
 
 @pytest.mark.parametrize("deployment", ["team"], indirect=True)

@@ -4,9 +4,10 @@ from tests.exports.in_process import InProcess
 from tests.review.team import Team
 
 
-@pytest.fixture(scope="session")
-def here(tmp_path_factory):
-    running = InProcess(tmp_path_factory.mktemp("review"))
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def here(request, tmp_path_factory):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    running = InProcess(tmp_path_factory.mktemp("review"), database_url=url)
     with running.client:
         yield running
 

@@ -26,6 +26,35 @@ def test_the_lease_gives_nothing_of_the_first_answer_away(new_team):
     assert {name for name in full if full[name] != empty[name]} <= {"id", "tile", "expires_at"}
 
 
+def test_whoever_is_asked_finds_the_first_answer_nowhere_until_they_have_given_theirs(new_team):
+    t = new_team("objects", second_opinion_share=1)
+    asked, beside = t.tiles[:2]
+    t.a.label(asked, "outlined", edits=[drawing(10, 10, 30, 30), drawing(50, 40, 80, 50)])
+
+    def seen_by(person):
+        whole = person.get(f"/scenes/{asked['scene_id']}/map")
+        next_door = person.get(f"/tiles/{beside['id']}")
+        opened = person.raw("GET", f"/tiles/{asked['id']}").status_code
+        return opened, whole["tiles"]["answer"][0], len(whole["objects"]), len(next_door["objects"])
+
+    t.b.lease()
+    t.b.call("DELETE", "/leases")  # as on the way to the map
+    assert seen_by(t.b) == (409, None, 0, 1)
+    assert seen_by(t.a) == seen_by(t.r) == (200, "outlined", 2, 2)
+    t.b.label(t.b.leased_tiles()[0], "outlined")
+    assert seen_by(t.b) == seen_by(t.a)
+
+
+def test_a_neighbour_in_the_same_queue_does_not_show_the_first_answer(new_team):
+    t = new_team("objects", second_opinion_share=1)
+    t.b.label(t.tiles[1], "outlined")
+    review(t.r, t.view(t.tiles[1]), "sent_back", comment="Look again.")
+    t.a.label(t.tiles[0], "outlined", edits=[drawing(10, 10, 30, 30)])
+
+    shown = [(lease["purpose"], lease["objects"]) for lease in t.b.lease(2)]
+    assert shown == [("sent_back", []), ("second_opinion", [])]
+
+
 def test_an_opinion_spends_and_overwrites_nothing_even_when_late_or_sent_twice(new_team):
     t = new_team(second_opinion_share=1)
     t.a.label(t.tiles[0], "changed")

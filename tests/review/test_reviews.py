@@ -1,17 +1,22 @@
 """The review queue, sending back, conflicts and throughput."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from shapely import box
 
+from tests.exchange.label_files import collection, saved
 from tests.exports.models import disc_finder, discs, import_model
 from tests.review.team import Team, cases, review, verdict_on
 from tests.support.api import drawing
 from tests.support.imagery import raster, true_answer
 from tilewise.database import now
 from tilewise.jobs import attempts
-from tilewise.review import referrals
+from tilewise.loop import advance, reviewing
+from tilewise.review import referrals, share
 
 
 def test_the_share_is_reviewed_and_no_more(new_team):
@@ -29,6 +34,67 @@ def test_the_share_is_reviewed_and_no_more(new_team):
     assert cases(t.r, 4)[0]["tile"] == second[-1]["tile"]
     assert t.backlog() == {"share": 3}
     assert len(t.admin.every("/labels")) == 25
+
+
+def test_what_happens_between_a_survey_and_the_lock_is_taken_into_account(new_team, monkeypatch):
+    t = new_team(review_share=0.5)
+    for tile in t.tiles[:8]:
+        t.a.label(tile, "changed")
+    survey, taken = reviewing.survey, []
+
+    def overtaken(*arguments, **options):
+        found = survey(*arguments, **options)
+        monkeypatch.undo()
+        taken.extend(cases(t.s, 2))
+        review(t.s, taken[0], "accepted")
+        return found
+
+    monkeypatch.setattr(reviewing, "survey", overtaken)
+    tiles = [lease["tile"]["id"] for lease in cases(t.r, 8) + taken]
+    assert len(tiles) == len(set(tiles)) == 4
+
+
+@pytest.mark.parametrize("here", ["sqlite"], indirect=True, scope="session")
+def test_a_verdict_does_no_more_work_under_the_lock_as_labels_grow(here, new_team, monkeypatch):
+    t = new_team(review_share=0.5, second_opinion_share=0.1)
+    locked, steps = advance.locked, []
+
+    @contextmanager
+    def counted(*arguments):
+        with locked(*arguments) as (db, project):
+            driver = db.connection().connection
+            driver.set_progress_handler(lambda: steps.append(1), 10)
+            yield db, project
+            driver.set_progress_handler(None, 0)
+
+    def work_for_a_verdict():
+        lease = cases(t.r)[0]
+        steps.clear()
+        t.r.post("/reviews", verdict_on(lease, "accepted"), lease=1)
+        return len(steps)
+
+    monkeypatch.setattr(advance, "locked", counted)
+    monkeypatch.setattr(share, "SHORTLIST", 4)
+    work = []
+    for tiles in (t.tiles[:8], t.tiles[8:]):
+        for tile in tiles:
+            t.a.label(tile, "changed")
+        work.append(work_for_a_verdict())
+    assert work[1] < 1.2 * work[0]
+
+
+def test_work_in_one_queue_renews_no_lease_of_the_other(new_team):
+    t = new_team(review_share=1, second_opinion_share=1)
+    for tile in t.tiles[:3]:
+        t.a.label(tile, "changed")
+    (labelling,), (reviewed, _) = t.r.lease(), cases(t.r, 2)
+
+    t.r.post(f"/leases/{reviewed['id']}/renew")
+    review(t.r, reviewed, "accepted")
+    assert t.r.lease()[0]["expires_at"] == labelling["expires_at"]
+    (waiting,) = cases(t.r)
+    t.r.label(labelling["tile"], "changed")
+    assert cases(t.r)[0]["expires_at"] == waiting["expires_at"]
 
 
 def test_nobody_reviews_their_own_label(new_team):
@@ -61,7 +127,44 @@ def test_a_verdict_on_a_label_that_has_since_changed_is_kept_and_changes_nothing
     t.a.label(lease["tile"], "unchanged")
 
     assert not review(t.r, lease, "sent_back", comment="Look again.")["review"]["applied"]
-    assert t.a.lease() == []
+    assert (t.a.lease(), t.backlog()) == ([], {"share": 1})
+
+
+def import_an_aircraft(team, folder, **settings):
+    (scene,) = team.admin.every("/scenes")
+    path = saved(
+        folder, f"{Path(scene['name']).stem}.geojson", collection((box(5, 5, 14, 14), {"class": "aircraft"}))
+    )
+    team.admin.import_labels(path, crs="pixels", **settings)
+
+
+def test_whoever_imported_a_tiles_objects_can_review_what_an_analyst_made_of_them(new_team, tmp_path):
+    t = new_team("objects", review_share=1)
+    import_an_aircraft(t, tmp_path, complete=False)
+    t.a.label(t.tiles[0], "outlined")
+
+    assert [lease["tile"]["id"] for lease in cases(t.admin)] == [t.tiles[0]["id"]]
+
+
+def test_a_tile_whose_import_is_taken_back_waits_for_a_label_before_any_review(new_team, tmp_path):
+    t = new_team("objects")
+    import_an_aircraft(t, tmp_path)
+    assert t.a.label(t.tiles[0], "outlined", edits=[drawing(30, 30, 40, 40)])["conflict"] == "stale"
+    review(t.r, t.view(t.tiles[1]), "sent_back", comment="Look again.")
+    import_an_aircraft(t, tmp_path, complete=False)
+
+    assert (cases(t.r), t.b.lease(), t.backlog()) == ([], [], {})
+    for tile in t.tiles[:2]:
+        t.b.label(t.view(tile)["tile"], "outlined")
+    assert (t.b.lease(), t.backlog()) == ([], {"conflicts": 1})
+
+
+def test_a_skip_cannot_be_sent_back_since_its_answer_would_spend_past_the_budget(new_team):
+    t = new_team()
+    t.a.label(t.tiles[0], "skipped")
+
+    sent = verdict_on(t.view(t.tiles[0]), "sent_back", comment="It is clear enough.")
+    assert "no answer to send back" in t.r.refusal(409, "POST", "/reviews", sent)
 
 
 def test_what_is_sent_back_reaches_its_analyst_and_returns_to_review(new_team):

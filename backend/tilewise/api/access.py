@@ -89,6 +89,11 @@ class ProjectAccess:
     project_id: int
     role: Role
 
+    @property
+    def blind_for(self) -> int | None:
+        """Whose second opinions limit what is shown. Reviewers and admins may look at any label."""
+        return self.user_id if self.role == "analyst" else None
+
     @contextmanager
     def reading(self) -> Iterator[tuple[Session, Project]]:
         with self.service.database.reading() as db:

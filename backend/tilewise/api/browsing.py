@@ -30,7 +30,9 @@ def get_scene_map(access: AsAnalyst, scene_id: PathId) -> SceneMap:
     """All of a scene's tiles and objects."""
     with access.reading() as (db, project):
         scene = get_owned(db, Scene, scene_id, project_id=project.id)
-        return maps.scene_map(db, access.service.files, project=project, scene=scene)
+        return maps.scene_map(
+            db, access.service.files, project=project, scene=scene, blind_for=access.blind_for
+        )
 
 
 @router.get("/scenes/{scene_id}/predictions")

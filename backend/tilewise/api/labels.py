@@ -28,7 +28,7 @@ def submit_label(access: AsAnalyst, request: LabelIn, lease: TopUp = 0) -> Submi
     user_id, lifetime = access.user_id, access.service.settings.lease_lifetime
     with access.locked() as (db, project):
         label = submissions.submit(db, project=project, user_id=user_id, role=access.role, request=request)
-        leasing.extend(db, project=project, user_id=user_id, lifetime=lifetime)
+        leasing.extend(db, project=project, user_id=user_id, reviewing=False, lifetime=lifetime)
         queue = None
         if lease:
             queue = leasing.top_up(db, project=project, user_id=user_id, count=lease, lifetime=lifetime)

@@ -48,7 +48,7 @@ def change_project(access: AsAdmin, request: ProjectChange) -> ProjectOut:
         old = log.values(project, *ProjectChange.model_fields)
         lifecycle.change(db, project=project, request=request, has_scenes=scenes.any_in(db, project=project))
         access.audit(db, "change_project", old=old, new=log.values(project, *old))
-        doubts.request(db, project=project, afresh=True)
+        doubts.request(db, project=project)
     return lifecycle.describe(project, role=access.role)
 
 

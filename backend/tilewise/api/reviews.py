@@ -4,7 +4,7 @@ from fastapi import APIRouter, Query
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from tilewise.api.access import AsAdmin, AsReviewer
+from tilewise.api.access import AsAdmin, AsReviewer, ProjectAccess
 from tilewise.api.labels import TopUp
 from tilewise.api.paging import Paging
 from tilewise.fields import Id, Moment, Page
@@ -22,10 +22,10 @@ router = APIRouter(prefix="/projects/{project_id}", tags=["review"])
 @router.post("/reviews/leases")
 def lease_reviews(access: AsReviewer, request: LeaseIn) -> QueueOut:
     """The tiles that the caller holds for review, topped up. They are renewed like any lease."""
-    lifetime = access.service.settings.lease_lifetime
+    lifetime, found = access.service.settings.lease_lifetime, _survey(access)
     with access.locked() as (db, project):
         return reviewing.top_up(
-            db, project=project, user_id=access.user_id, lifetime=lifetime, **dict(request)
+            db, project=project, user_id=access.user_id, found=found, lifetime=lifetime, **dict(request)
         )
 
 
@@ -40,12 +40,15 @@ def release_reviews(access: AsReviewer) -> None:
 def submit_review(access: AsReviewer, request: ReviewIn, lease: TopUp = 0) -> ReviewReceipt:
     """Store a verdict on a tile's label. It is committed before the answer, and safe to send again."""
     user_id, lifetime = access.user_id, access.service.settings.lease_lifetime
+    found = _survey(access) if lease else None
     with access.locked() as (db, project):
         review = verdicts.submit(db, project=project, user_id=user_id, request=request)
-        leasing.extend(db, project=project, user_id=user_id, lifetime=lifetime)
+        leasing.extend(db, project=project, user_id=user_id, reviewing=True, lifetime=lifetime)
         queue = None
-        if lease:
-            queue = reviewing.top_up(db, project=project, user_id=user_id, count=lease, lifetime=lifetime)
+        if found:
+            queue = reviewing.top_up(
+                db, project=project, user_id=user_id, found=found, count=lease, lifetime=lifetime
+            )
         else:
             advance(db, project)
         label = LabelOut.model_validate(review.correction) if review.correction else None
@@ -77,3 +80,8 @@ def list_throughput(
     """Each person's work from `since` up to `until`; by default, all of it."""
     with access.reading() as (db, project):
         return throughput.throughput(db, project_id=project.id, since=since, until=until)
+
+
+def _survey(access: ProjectAccess) -> reviewing.Survey:
+    with access.reading() as (db, project):
+        return reviewing.survey(db, project=project, user_id=access.user_id)

@@ -13,6 +13,7 @@ from tilewise.loop import leasing
 from tilewise.loop.schemas import TileView
 from tilewise.models import scans
 from tilewise.projects.lifecycle import get_owned
+from tilewise.review import blinds
 
 router = APIRouter(prefix="/projects/{project_id}/tiles", tags=["tiles"])
 
@@ -33,11 +34,11 @@ def list_tiles(
 
 @router.get("/{tile_id}")
 def get_tile(access: AsAnalyst, tile_id: PathId) -> TileView:
-    """Any tile can be viewed and labelled, with or without a lease."""
+    """Any tile can be viewed without a lease, except by an analyst who owes a second opinion on it."""
     with access.reading() as (db, project):
-        return leasing.view_tile(
-            db, project=project, tile=get_owned(db, Tile, tile_id, project_id=project.id)
-        )
+        tile = get_owned(db, Tile, tile_id, project_id=project.id)
+        blinds.refuse_if_hidden(db, project=project, user_id=access.blind_for, tile=tile)
+        return leasing.view_tile(db, project=project, tile=tile, blind_for=access.blind_for)
 
 
 @router.get("/{tile_id}/similar")

@@ -15,19 +15,25 @@ from tilewise.labelling.schemas import ObjectOut
 from tilewise.labelling.tables import Label
 from tilewise.models.scans import ScanStore
 from tilewise.projects.tables import Project
+from tilewise.review import blinds
 
 _COLUMNS = (Tile.id, Tile.x, Tile.y, Tile.width, Tile.height, Tile.role, Tile.state, Label.answer)
 
 
-def scene_map(db: Session, files: FileStore, *, project: Project, scene: Scene) -> SceneMap:
+def scene_map(
+    db: Session, files: FileStore, *, project: Project, scene: Scene, blind_for: int | None
+) -> SceneMap:
     view = pictures.view(scene)
-    tiles = select(*_COLUMNS).outerjoin(Label, IS_CURRENT).where(Tile.scene_id == scene.id).order_by(Tile.id)
+    hidden = blinds.hidden_tiles(db, project=project, user_id=blind_for, among=Tile.scene_id == scene.id)
+    drawn = blinds.visible(db.scalars(objects.in_scene(scene.id)).all(), hidden)
+    shown = IS_CURRENT & Tile.id.not_in([tile.id for tile in hidden])
+    tiles = select(*_COLUMNS).outerjoin(Label, shown).where(Tile.scene_id == scene.id).order_by(Tile.id)
     rows = db.connection().execute(tiles)
     columns = dict(zip(rows.keys(), zip(*rows, strict=True), strict=True))
     return SceneMap(
         scene=view,
         tiles=TileColumns.model_validate(columns | {"uncertainty": _uncertainty(files, project, scene)}),
-        objects=[ObjectOut.model_validate(one) for one in db.scalars(objects.in_scene(scene.id))],
+        objects=[ObjectOut.model_validate(one) for one in drawn],
         areas=[AreaOnScene.model_validate(area) for area in reach.of_scene(db, scene).areas],
     )
 

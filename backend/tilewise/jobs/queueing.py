@@ -24,6 +24,12 @@ def requeue(db: Session, job: Job) -> None:
     queues_to_wake(db).append(QUEUE_OF[job.kind])
 
 
+def run_again(db: Session, job: Job) -> None:
+    """A job that has ended begins as a new one would, and its wait is counted from now."""
+    job.failures, job.not_before, job.created_at = 0, None, now()
+    requeue(db, job)
+
+
 def finish(job: Job, state: JobState) -> None:
     job.state, job.finished_at = state, now()
 
@@ -47,8 +53,8 @@ def retry(db: Session, *, job: Job) -> None:
         other := active_job(db, project_id=job.project_id, kind=job.kind)
     ):
         raise ConflictError(f"Job {other.id} is already doing this work.")
-    job.failures, job.error, job.not_before = 0, None, None
-    requeue(db, job)
+    job.error = None
+    run_again(db, job)
 
 
 def cancel(db: Session, *, job: Job) -> None:

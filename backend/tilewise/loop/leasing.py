@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, and_, delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from tilewise.database import now
@@ -17,7 +17,7 @@ from tilewise.loop import policy
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import LeaseOut, QueueOut, TileView, Waiting
 from tilewise.projects.tables import Project
-from tilewise.review import cases, opinions, referrals
+from tilewise.review import blinds, cases, opinions, referrals
 from tilewise.review.schemas import ReviewOut
 from tilewise.review.tables import SecondOpinion
 from tilewise.rounds.queue import recall_prefetched, unleased_entries, unleased_sample
@@ -106,13 +106,14 @@ def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetim
     if lease is None:
         return False
     lease.prefetched = False
-    extend(db, project=project, user_id=user_id, lifetime=lifetime)
+    extend(db, project=project, user_id=user_id, reviewing=lease.purpose == "review", lifetime=lifetime)
     return True
 
 
-def extend(db: Session, *, project: Project, user_id: int, lifetime: timedelta) -> None:
+def extend(db: Session, *, project: Project, user_id: int, reviewing: bool, lifetime: timedelta) -> None:
+    """Work in one queue keeps nothing in the other, or an idle tab could hold up a round."""
     running = update(Lease).filter_by(project_id=project.id, user_id=user_id).where(Lease.expires_at >= now())
-    db.execute(running.values(expires_at=now() + lifetime))
+    db.execute(running.where(_of_kind(reviewing=reviewing)).values(expires_at=now() + lifetime))
 
 
 def release(db: Session, *, project: Project, user_id: int, reviewing: bool) -> None:
@@ -120,11 +121,16 @@ def release(db: Session, *, project: Project, user_id: int, reviewing: bool) -> 
     db.execute(own.where(_of_kind(reviewing=reviewing)))
 
 
-def view_tile(db: Session, *, project: Project, tile: Tile) -> TileView:
+def view_tile(db: Session, *, project: Project, tile: Tile, blind_for: int | None) -> TileView:
+    """Without the objects of the tiles nearby that `blind_for` is asked about."""
     drawn: Sequence[SceneObject] = []
     proposed = []
     if project.kind == "objects":
-        drawn = objects.around(db, tile=tile, margin=max(project.tile_size, LEAST_SURROUNDINGS))
+        margin = max(project.tile_size, LEAST_SURROUNDINGS)
+        reach = margin + project.tile_size
+        near = and_(Tile.scene_id == tile.scene_id, Tile.y.between(tile.y - reach, tile.y + reach))
+        hidden = blinds.hidden_tiles(db, project=project, user_id=blind_for, among=near)
+        drawn = blinds.visible(objects.around(db, tile=tile, margin=margin), hidden, on=tile)
         proposed = proposals.for_tile(db, tile=tile, drawn=drawn)
     current = labels.current_label(db, tile=tile)
     return TileView(
@@ -141,7 +147,9 @@ def describe(db: Session, project: Project, lease: Lease) -> LeaseOut:
     view = (
         _blind_view(db, tile)
         if lease.purpose == "second_opinion"
-        else view_tile(db, project=project, tile=tile)
+        else view_tile(
+            db, project=project, tile=tile, blind_for=None if lease.purpose == "review" else lease.user_id
+        )
     )
     if lease.purpose == "review":
         case, reason = cases.describe(db, tile=tile)

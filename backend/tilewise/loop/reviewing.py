@@ -1,6 +1,7 @@
-"""Handing tiles to reviewers. The caller holds the project's lock, so no two get the same."""
+"""Handing tiles to reviewers."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -8,21 +9,42 @@ from tilewise.loop import leasing
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import QueueOut, Waiting
 from tilewise.projects.tables import Project
-from tilewise.review import cases, doubts
+from tilewise.review import cases, doubts, share
 from tilewise.review.referrals import has_labelled
 from tilewise.rounds.queue import recall_prefetched
 from tilewise.rounds.tables import Lease
 
 
+class Survey(NamedTuple):
+    shortlist: share.Shortlist
+    comparison_due: bool
+
+
+def survey(db: Session, *, project: Project, user_id: int) -> Survey:
+    """All the work that grows with the project. It needs no lock, so no analyst waits for it."""
+    return Survey(share.shortlist(db, project=project, user_id=user_id), doubts.is_due(db, project=project))
+
+
 def top_up(
-    db: Session, *, project: Project, user_id: int, count: int, active: int = 1, lifetime: timedelta
+    db: Session,
+    *,
+    project: Project,
+    user_id: int,
+    found: Survey,
+    count: int,
+    active: int = 1,
+    lifetime: timedelta,
 ) -> QueueOut:
-    """Advance the project, then lease tiles until the reviewer holds `count`, as far as there are any."""
+    """Advance the project, then lease tiles until the reviewer holds `count`, as far as there are any.
+
+    The caller holds the project's lock, so no two get the same.
+    """
     advance(db, project)
-    doubts.request(db, project=project)
+    if found.comparison_due:
+        doubts.start(db, project=project)
     held = leasing.held_by(db, project=project, user_id=user_id, reviewing=True)
     tiles = (
-        cases.next_tiles(db, project=project, user_id=user_id, count=count - len(held))
+        cases.next_tiles(db, share=found.shortlist, user_id=user_id, count=count - len(held))
         if len(held) < count
         else []
     )
@@ -34,12 +56,12 @@ def top_up(
     return QueueOut(
         leases=[leasing.describe(db, project, lease) for lease in held],
         round=None,
-        waiting=None if held else Waiting(state="reviewed", message=_why_none(db, project)),
+        waiting=None if held else Waiting(state="reviewed", message=_why_none(db, project, found)),
     )
 
 
-def _why_none(db: Session, project: Project) -> str:
-    if cases.any_waiting(db, project=project):
+def _why_none(db: Session, project: Project, found: Survey) -> str:
+    if cases.any_waiting(db, share=found.shortlist):
         return "What waits for review is with someone else, or is your own work and needs another reviewer."
     if project.review_share == 0:
         return "No conflict or disagreement waits. An admin can also choose a share of labels to review."

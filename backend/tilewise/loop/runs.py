@@ -6,7 +6,7 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import ImportFolder
-from tilewise.jobs.queueing import requeue
+from tilewise.jobs.queueing import run_again
 from tilewise.jobs.schemas import JobOut
 from tilewise.jobs.tables import STOPPED, Job
 from tilewise.loop.schemas import RunOut, RunOutcome, StatusOut
@@ -24,8 +24,8 @@ def start(db: Session, *, project: Project, trigger: str) -> None:
     )
     for folder in db.scalars(idle.where(ImportFolder.watch).with_for_update(of=Job, skip_locked=True)).all():
         # As at a first look, new files need to stand still only briefly.
-        folder.memory, folder.job.failures = folder.memory | {"listing": ""}, 0
-        requeue(db, folder.job)
+        folder.memory = folder.memory | {"listing": ""}
+        run_again(db, folder.job)
 
 
 def describe(db: Session, *, project: Project, since: datetime, status: StatusOut) -> RunOut:

@@ -15,7 +15,7 @@ from tilewise.imagery import uploads
 from tilewise.imagery.tables import ImportFolder
 from tilewise.jobs import attempts, results
 from tilewise.jobs.attempts import Attempt, SupersededError
-from tilewise.jobs.queueing import requeue
+from tilewise.jobs.queueing import requeue, run_again
 from tilewise.jobs.tables import Job
 from tilewise.jobs.terms import Queue
 from tilewise.loop.advance import changing
@@ -86,8 +86,7 @@ class Sweeper:
         due = select(Job).join(ImportFolder).where(ImportFolder.watch, Job.finished_at <= since)
         with self._service.transaction() as db:
             for job in db.scalars(due.with_for_update(of=Job, skip_locked=True)).all():
-                job.failures = 0
-                requeue(db, job)
+                run_again(db, job)
 
     def _advance_projects(self, *, only_due: bool) -> None:
         projects = select(Project.id).where(Project.next_run_at <= now()) if only_due else select(Project.id)

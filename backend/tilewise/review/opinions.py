@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import shapely
 from shapely import MultiPolygon
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, and_, exists, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
@@ -17,6 +17,8 @@ from tilewise.review import referrals, rivals
 from tilewise.review.agreement import Counts, Shape
 from tilewise.review.tables import Review, SecondOpinion
 from tilewise.rounds.queue import IN_USE, UNLEASED
+
+STILL_ASKED = and_(SecondOpinion.second_id.is_(None), IN_USE, Tile.state == "labelled")
 
 
 class _Remembered(NamedTuple):
@@ -42,8 +44,7 @@ def follow(db: Session, *, tile: Tile, label: Label) -> None:
 
 
 def wanted(project_id: Any) -> Select[SecondOpinion]:
-    unanswered = select(SecondOpinion).filter_by(project_id=project_id, second_id=None)
-    return unanswered.join(Tile).where(IN_USE, Tile.state == "labelled", UNLEASED)
+    return select(SecondOpinion).filter_by(project_id=project_id).join(Tile).where(STILL_ASKED, UNLEASED)
 
 
 def wanted_of(project_id: int, user_id: int) -> Select[SecondOpinion]:

@@ -10,11 +10,11 @@ from tilewise.accounts.tables import User
 from tilewise.imagery.tables import Tile
 from tilewise.labelling.tables import Label
 from tilewise.projects.tables import Project
-from tilewise.review import agreement, cases
+from tilewise.review import agreement, opinions, share
 from tilewise.review.agreement import Counts
 from tilewise.review.schemas import Agreement, AnalystAgreement, Backlog, QualityOut
 from tilewise.review.tables import Referral, SecondOpinion
-from tilewise.rounds.queue import IN_USE
+from tilewise.rounds.queue import HAS_LABEL
 
 
 def quality(db: Session, *, project: Project) -> QualityOut:
@@ -54,15 +54,15 @@ def _agreement(tiles: Sequence[Counts]) -> Agreement:
 
 def _backlog(db: Session, project: Project) -> Backlog:
     causes = Counter(
-        db.scalars(select(Referral.cause).filter_by(project_id=project.id).join(Tile).where(IN_USE))
+        db.scalars(select(Referral.cause).filter_by(project_id=project.id).join(Tile).where(HAS_LABEL))
     )
     unanswered = select(func.count(SecondOpinion.id)).filter_by(project_id=project.id, second_id=None)
-    opinions = db.execute(unanswered.join(Tile).where(IN_USE, Tile.state == "labelled")).scalar_one()
+    asked = db.execute(unanswered.join(Tile).where(opinions.STILL_ASKED)).scalar_one()
     return Backlog(
-        share=cases.share_left(db, project=project),
+        share=share.left(db, project=project),
         conflicts=causes["conflict"],
         disagreements=causes["disagreement"],
         revised=causes["revised"],
         sent_back=causes["sent_back"],
-        second_opinions=opinions if project.second_opinion_share else 0,
+        second_opinions=asked if project.second_opinion_share else 0,
     )

@@ -14,7 +14,7 @@ from tilewise.labelling.tables import Label
 from tilewise.projects.tables import Member
 from tilewise.review.tables import Referral, Review
 from tilewise.review.terms import Cause
-from tilewise.rounds.queue import IN_USE, UNLEASED
+from tilewise.rounds.queue import HAS_LABEL, UNLEASED
 
 KEPT_FOR_AUTHOR = timedelta(days=3)
 
@@ -29,16 +29,20 @@ def settle(db: Session, *, tile: Tile, rival: Label | None = None) -> None:
     db.execute(delete(Referral).where(Referral.tile_id == tile.id, settled))
 
 
+def is_referred(tile_id: Any) -> ColumnElement[bool]:
+    return exists().where(Referral.tile_id == tile_id)
+
+
 def has_labelled(user_id: int) -> ColumnElement[bool]:
-    """Of a tile, at any time and in any way."""
+    """Of a tile, at any time. What someone has only imported is not their work."""
     own = aliased(Label)
-    return exists().where(own.tile_id == Tile.id, own.user_id == user_id)
+    return exists().where(own.tile_id == Tile.id, own.user_id == user_id, own.source != "import")
 
 
 def sent_back(project_id: Any) -> Select[int]:
     """The ids of such tiles, unless they are leased."""
     waiting = select(Tile.id).join(Referral).where(Referral.project_id == project_id)
-    return waiting.where(Referral.cause == "sent_back", IN_USE, UNLEASED)
+    return waiting.where(Referral.cause == "sent_back", HAS_LABEL, UNLEASED)
 
 
 def sent_back_to(project_id: int, user_id: int) -> Select[int]:

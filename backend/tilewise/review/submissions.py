@@ -35,9 +35,11 @@ def submit(db: Session, *, project: Project, user_id: int, role: Role, request: 
 
     replaces = current if tile.answered else None
     store(db, project=project, tile=tile, label=label, current=current)
-    if replaces:
+    if current and label.conflict != "stale":
+        referrals.settle(db, tile=tile)
+    if replaces and label.applied:
         _after_revision(db, project, tile, label, replaces)
-    elif label.answer != "skipped":
+    elif not replaces and label.answer != "skipped":
         opinions.consider(db, project=project, tile=tile, label=label)
     return label
 
@@ -67,11 +69,6 @@ def _is_rival(db: Session, tile: Tile, label: Label, current: Label | None) -> b
 
 
 def _after_revision(db: Session, project: Project, tile: Tile, label: Label, replaced: Label) -> None:
-    if label.conflict == "stale":
-        return
-    referrals.settle(db, tile=tile)
-    if not label.applied:
-        return
     by_another = label.user_id != replaced.user_id
     if by_another:
         old, new = summary(replaced), summary(label)

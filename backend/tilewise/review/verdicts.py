@@ -34,6 +34,8 @@ def submit(db: Session, *, project: Project, user_id: int, request: ReviewIn) ->
     judged = db.scalar(select(Label).filter_by(tile_id=tile.id, revision=request.based_on))
     if judged is None or judged.answer == "partial":
         raise NotFoundError(f"Tile {tile.id} has no label of revision {request.based_on} to review.")
+    if request.verdict == "sent_back" and not tile.answered:
+        raise ConflictError(f"Tile {tile.id} has no answer to send back. Label it instead.")
     rival = _rival(db, tile, request.rival) if request.rival else None
     if any(one and one.user_id == user_id and one.source != "import" for one in (judged, rival)):
         raise ForbiddenError("Nobody reviews their own label. Leave this one to another reviewer.")
@@ -84,7 +86,7 @@ def _correction(
 
 def _audit(db: Session, project: Project, review: Review) -> None:
     old = submissions.summary(review.label)
-    new = {"verdict": review.verdict if review.applied else f"{review.verdict}, too late"}
+    new = {"verdict": review.verdict.replace("_", " ") + ("" if review.applied else ", too late")}
     new |= {"comment": review.comment} if review.comment else {}
     new |= submissions.summary(review.correction) if review.correction else {}
     log.record(

@@ -9,6 +9,8 @@ from tilewise.imagery.tables import Tile
 from tilewise.rounds.tables import Lease, QueueEntry
 
 IN_USE = Tile.role.in_(["pool", "evaluation"])
+HAS_LABEL = and_(IN_USE, Tile.state != "unlabelled")
+"""Or a skip. A tile whose import was taken back has neither, and its next answer spends the budget."""
 UNLEASED = ~exists().where(Lease.tile_id == Tile.id)
 
 
@@ -72,7 +74,7 @@ def withdraw_unwanted(db: Session, *, project_id: int) -> None:
     as_leased = or_(
         and_(Lease.spends, needs_label(project_id)),
         and_(~Lease.spends, awaits_sample(project_id)),
-        and_(Lease.purpose != "label", IN_USE),
+        and_(Lease.purpose != "label", HAS_LABEL),
     )
     still_wanted = exists().where(Tile.id == Lease.tile_id, as_leased)
     db.execute(delete(Lease).where(Lease.project_id == project_id, ~still_wanted))

@@ -608,7 +608,7 @@ export interface paths {
         };
         /**
          * Get Tile
-         * @description Any tile can be viewed and labelled, with or without a lease.
+         * @description Any tile can be viewed without a lease, except by an analyst who owes a second opinion on it.
          */
         get: operations["get_tile"];
         put?: never;

@@ -49,7 +49,7 @@ def train(run: Run) -> None:
             registry.register(db, project=project, model=candidate)
             db.flush()
         db.execute(update(Round).where(Round.id.in_(rounds)).values(training_job_id=job.id))
-        doubts.request(db, project=project, afresh=True)
+        doubts.request(db, project=project)
         succeed(
             job,
             summary=_summary(project, candidate, live, is_new=is_new),

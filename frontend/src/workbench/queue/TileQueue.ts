@@ -34,8 +34,11 @@ export class TileQueue extends Store<State> implements Recipient {
   readonly reviewing: boolean;
   /** Tile ids, with the revision that was answered: a late reply may still list them. */
   private readonly answered = new Map<number, number>();
-  /** Lease ids, since a review may leave the revision as it was and the tile may come again. */
-  private readonly reviewed = new Set<number>();
+  /**
+   * Lease ids, since a review may leave the revision as it was and the tile may come again.
+   * With their tiles, since a restored server can give an id out again.
+   */
+  private readonly reviewed = new Map<number, number>();
   /** Zero until the queue is opened: someone who only visits a tile holds no leases. */
   private pageSize = 0;
   private begun = false;
@@ -133,7 +136,8 @@ export class TileQueue extends Store<State> implements Recipient {
   }
 
   receive(submission: Submission, receipt: Receipt): void {
-    if (submission.review && isLease(submission.view)) this.reviewed.add(submission.view.id);
+    if (submission.review && isLease(submission.view))
+      this.reviewed.set(submission.view.id, submission.view.tile.id);
     else this.answered.set(submission.label.tile_id, submission.label.based_on);
     const shown = this.state.shown.map((lease) => including(lease, submission));
     this.update({ shown, lastDelivery: { submission, receipt } });
@@ -160,7 +164,9 @@ export class TileQueue extends Store<State> implements Recipient {
 
   private isAnswered({ id, tile }: Lease): boolean {
     const inOutbox = this.desk.outbox.state.submissions.some(({ label }) => label.tile_id === tile.id);
-    return inOutbox || this.reviewed.has(id) || (this.answered.get(tile.id) ?? -1) >= tile.revision;
+    return (
+      inOutbox || this.reviewed.get(id) === tile.id || (this.answered.get(tile.id) ?? -1) >= tile.revision
+    );
   }
 
   private follow(offered: Queue): void {
