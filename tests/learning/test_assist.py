@@ -38,5 +38,5 @@ def test_a_click_on_bare_ground_outlines_nothing(outliner):
 
 
 def test_missing_weights_are_an_error_with_a_way_out(tmp_path):
-    with pytest.raises(LearningError, match=r"Save https://huggingface\.co/facebook/sam2"):
+    with pytest.raises(LearningError, match=r"sam2.* are missing\. Run `tilewise weights"):
         Outliner(weights_folder=tmp_path, device=None)

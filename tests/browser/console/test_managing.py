@@ -90,7 +90,13 @@ def test_scenes_are_paged_found_moved_held_out_and_sampled(visit, admin, tmp_pat
     follow(page, "Overview")
     change(page, "Hold out ground", {"Percent of the pool": 25})
     change(page, "Queue a sample", {"Tiles": 2})
-    assert project.settled()["tiles"] == {"pool": 15, "evaluation": 5, "excluded": 0, "sampled": 2}
+    assert project.settled()["tiles"] == {
+        "pool": 15,
+        "evaluation": 5,
+        "excluded": 0,
+        "outside": 0,
+        "sampled": 2,
+    }
 
 
 def test_an_import_maps_categories_and_lists_its_problems_and_exports_again(visit, admin, tmp_path):
