@@ -20,7 +20,7 @@ from tilewise.operations.backups import back_up
 from tilewise.service import Service
 from tilewise.settings import Settings
 
-LISTS = ("/scenes", "/areas", "/tiles", "/labels", "/models", "/audit")
+LISTS = ("/scenes", "/areas", "/tiles", "/labels", "/models")
 
 
 def contents(admin):
@@ -28,6 +28,8 @@ def contents(admin):
     for listed in admin.get("/projects"):
         project = admin.project(listed["id"])
         found[listed["name"]] = {path: project.every(path) for path in LISTS} | {
+            # Reading the export below is itself logged.
+            "/audit": [one for one in project.every("/audit") if one["action"] != "export_geojson"],
             "settings": listed,
             "members": project.get("/members"),
             "export": project.get("/labels.geojson")["features"],
