@@ -142,6 +142,7 @@ def test_scenes_are_added_later_and_an_interrupted_upload_is_sent_again(
     press(page, "Add the scenes")
 
     expect(row(page, "copy.tif")).to_contain_text("The project has this already, as old.tif.")
+    expect(page.get_by_text("1 scene added, and 1 refused")).to_be_visible()
     assert [scene["name"] for scene in project.every("/scenes")] == ["old.tif", "new.tif"]
 
 
