@@ -1,7 +1,7 @@
 """Transactions on SQLite or Postgres."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from functools import partial
@@ -25,7 +25,7 @@ from sqlalchemy import (
     event,
     make_url,
 )
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, DBAPIError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from tilewise.errors import UnavailableError
@@ -136,6 +136,25 @@ class Database:
         """A transaction that commits when the block ends, or rolls back if it raises."""
         with self._writer_turn, Session(self.engine, expire_on_commit=False) as db, db.begin():
             yield db
+
+
+def insert_many(db: Session, table: str, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    """By the driver's quickest way, which takes plain numbers and text, and knows only the table's defaults."""
+    connection, target = db.connection(), f"{table} ({', '.join(columns)})"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(
+            f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", list(rows)
+        )
+        return
+    driver = connection.connection.driver_connection
+    assert driver is not None
+    statement = f"COPY {target} FROM STDIN"
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+    except driver.Error as error:
+        raise DBAPIError.instance(statement, None, error, driver.Error) from error
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
