@@ -57,7 +57,8 @@ def test_real_labels_cover_the_pixels_that_gdal_gives(real_data, name, count):
         theirs = features.rasterize(
             shapely.from_wkb(pyogrio.raw.read(path)[2]), raster.shape, transform=raster.transform
         )
-    said, reading = read(path, on=on)
+    numbered = dict.fromkeys("123", "aircraft") if name.startswith("vegas") else {}
+    said, reading = read(path, on=on, categories=numbered)
     ours = features.rasterize([mark.outline for mark in said["one.tif"].marks], theirs.shape)
     assert len(said["one.tif"].marks) + reading.left_out == count
     assert (ours != theirs).sum() < theirs.sum() / 1000
@@ -114,6 +115,36 @@ def test_scenes_of_several_dates_are_labelled_only_as_the_user_says(tmp_path, da
     assert list(read(path.rename(tmp_path / "a_labels.geojson"), on=on)[0]) == ["a"]
 
 
+def numbered(folder, name, numbers, key="label"):
+    features = [(box(6 * place, 0, 6 * place + 5, 5), {key: number}) for place, number in enumerate(numbers)]
+    return saved(folder, f"{name}.geojson", collection(*features))
+
+
+@pytest.mark.parametrize("key", ["label", "Class_ID", "type_id"])
+@pytest.mark.parametrize("files", [[[1, 2]], [[1, 2, 1] * 4], [[1, 1], [2.0, 2.0]]])
+def test_numbered_categories_are_not_all_taken_for_the_only_class(tmp_path, key, files):
+    paths = [numbered(tmp_path, name, numbers, key) for name, numbers in zip("ab", files, strict=False)]
+    settings = {"on": {"a": scene(), "b": scene()}, "crs": "pixels"}
+    with pytest.raises(InvalidInputError, match=r"No category \(1, 2\)"):
+        read(*paths, **settings)[1].check_categories()
+    said, _ = read(*paths, categories={"1": "aircraft"}, **settings)
+    assert sum(len(one.marks) for one in said.values()) == sum(numbers.count(1) for numbers in files)
+
+
+@pytest.mark.parametrize("numbers", [[7, 7, 7], range(1, 13)])
+def test_one_number_or_a_series_is_no_category(tmp_path, numbers):
+    said, _ = read(numbered(tmp_path, "field", numbers), crs="pixels")
+    assert len(said["field.tif"].marks) == len(numbers)
+
+
+def test_a_layer_named_as_a_class_outranks_its_one_number(tmp_path):
+    paths = [
+        numbered(tmp_path, name, [number], "class_id") for number, name in enumerate(["aircraft", "ship"])
+    ]
+    said, _ = read(*paths, classes=["aircraft", "ship"], crs="pixels", scenes=["field"])
+    assert sorted(mark.class_name for mark in said["field.tif"].marks) == ["aircraft", "ship"]
+
+
 def test_a_neighbour_that_a_feature_only_overhangs_is_not_certified(tmp_path):
     path = saved(tmp_path, "x.geojson", collection((on_ground(110, 5, 130, 9), {}), **UTM))
     said, _ = read(path, on=FIELD | {"next": scene(east=128), "far": scene(east=900)})
@@ -165,12 +196,12 @@ def test_for_change_polygons_mark_ground_or_carry_answers(tmp_path):
 
 def test_no_path_or_link_in_a_file_is_followed(tmp_path):
     own = saved(tmp_path, "own.wkt", rasterio.CRS.from_epsg(32631).to_wkt())
-    for crs in (
-        {"type": "link", "properties": {"href": own.as_uri()}},
-        {"properties": {"name": str(own)}},
-        f"+proj=longlat +nadgrids={own}",
+    for crs, cause in (
+        ({"type": "link", "properties": {"href": own.as_uri()}}, "link to one is not followed"),
+        ({"properties": {"name": str(own)}}, "is not known"),
+        (f"+proj=longlat +nadgrids={own}", "points at another file"),
     ):
-        with pytest.raises(InvalidInputError, match=r"link to one is not followed|points at another file"):
+        with pytest.raises(InvalidInputError, match=cause):
             read_vectors([Source(saved(tmp_path, "a.geojson", collection(crs=crs)), "a.geojson")])
 
     (package,) = written(tmp_path / "real.gpkg", on_ground(5, 5, 9, 9), "EPSG:32631")

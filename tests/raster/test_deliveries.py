@@ -77,7 +77,7 @@ def test_a_world_file_is_read_however_it_is_spelled(tmp_path, text):
         ({"pgw": WORLD.replace("500000", "500,000")}, None, "'500,000.25' is not a number"),
         ({"pgw": "0\n" * 6}, None, "no size"),
         ({"pgw": WORLD.replace("-0.25", "5e6")}, "EPSG:4326", "nowhere on Earth"),
-        ({"pgw": WORLD}, "EPSG:1", "not a known CRS"),
+        ({"pgw": WORLD}, "EPSG:1", "is not known"),
         ({"rpb": "lineOffset = 1;"}, None, "lack all or part of"),
         ({"png_aux_xml": "<PAMDataset>"}, None, "port.png.aux.xml cannot be read"),
         ({"rpb": "<!DOCTYPE a><a/>"}, None, "declares a document type"),
@@ -91,7 +91,7 @@ def test_a_bad_sidecar_is_refused_with_its_cause(tmp_path, sidecars, crs, cause)
 def test_no_file_that_a_sidecar_names_is_read(tmp_path):
     named = tmp_path / "elsewhere.wkt"
     named.write_text(rasterio.CRS.from_epsg(32631).to_wkt())
-    with pytest.raises(InvalidInputError, match="not a known CRS"):
+    with pytest.raises(InvalidInputError, match="is not known"):
         one_date(picture(tmp_path, pgw=WORLD, png_aux_xml=f"<PAMDataset><SRS>{named}</SRS></PAMDataset>"))
     (tmp_path / "port.png.aux.xml").unlink()
     with pytest.raises(InvalidInputError, match=r"port\.png\.msk is a VRT"):

@@ -160,7 +160,7 @@ def test_the_crs_of_features_names_no_file(send, addresses, bait, place):
             send.labels({"a.geojson": json.dumps(TRIANGLE)}, crs=crs),
         ]
         assert bait.taken() == set(), crs
-        assert all("points at another file" in answer for answer in told), crs
+        assert all("points at another file" in answer or "is not known" in answer for answer in told), crs
 
 
 @pytest.mark.parametrize("place", [0, 3], ids=["path", "URL"])

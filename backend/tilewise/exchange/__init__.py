@@ -1,1 +1,1 @@
-"""Labels in and out."""
+"""Reading labels and areas from other tools' files. `exports` writes them."""

@@ -12,7 +12,7 @@ from shapely import MultiPolygon
 from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.exchange.documents import first_fault, read_json
 from tilewise.exchange.repair import MAX_POINTS, TOO_MANY_POINTS, mended
-from tilewise.exchange.runs import coco_runs, outline_of_runs
+from tilewise.exchange.run_lengths import coco_runs, outline_of_runs
 from tilewise.raster.outlines import MAX_COORDINATE, clipped
 from tilewise.raster.source import MAX_SIDE, Source
 
@@ -38,7 +38,6 @@ class _Image(_Record):
     file_name: _Name
     width: _Side | None = None
     height: _Side | None = None
-    classes: list[_Name] | None = None
 
 
 class _Annotation(_Record):
@@ -135,8 +134,6 @@ class CocoImage:
     file_name: str
     width: int | None
     height: int | None
-    classes: list[str] | None
-    """The categories that it is complete for, if not all."""
     annotations: list[CocoAnnotation]
 
 
@@ -169,9 +166,7 @@ def parse_coco(content: Any, *, file: str) -> CocoFile:
     return CocoFile(
         categories=list(dict.fromkeys(category.name for category in document.categories)),
         images=[
-            CocoImage(
-                image.file_name, image.width or None, image.height or None, image.classes, annotations[key]
-            )
+            CocoImage(image.file_name, image.width or None, image.height or None, annotations[key])
             for key, image in images.items()
         ],
     )

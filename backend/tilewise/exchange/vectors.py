@@ -19,8 +19,9 @@ from tilewise.exchange.archives import unpacked
 from tilewise.exchange.documents import read_json
 from tilewise.exchange.names import suffix_of
 from tilewise.exchange.repair import MAX_POINTS, TOO_MANY_POINTS, Geometries, repaired
-from tilewise.exchange.systems import in_degrees, parse_crs, reprojected
+from tilewise.exchange.reprojection import in_degrees, reprojected
 from tilewise.raster.source import Source
+from tilewise.raster.systems import parse_crs
 
 PIXELS = "pixels"
 """What a user states as the CRS of coordinates in scene pixels."""

@@ -11,7 +11,7 @@ from tilewise.intake.schemas import FolderIn, FolderOut
 from tilewise.jobs.queueing import cancel, enqueue
 from tilewise.jobs.tables import ACTIVE, Job
 from tilewise.projects.tables import Project
-from tilewise.raster.sidecars import parse_crs
+from tilewise.raster.systems import parse_crs
 from tilewise.settings import Settings
 
 _MOST_PROBLEMS = 100

@@ -15,8 +15,8 @@ from tilewise.intake.schemas import Corrections, ImportOptions, LeftOut, Planned
 from tilewise.projects.terms import Kind
 from tilewise.raster.delivery import Delivery
 from tilewise.raster.inspection import inspect_raster, plan_scene
-from tilewise.raster.sidecars import parse_crs
 from tilewise.raster.source import Source
+from tilewise.raster.systems import parse_crs
 
 _LONGEST_NAME = 200
 

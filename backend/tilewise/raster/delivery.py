@@ -11,10 +11,11 @@ from tilewise.raster.gdal import gdal_environment
 from tilewise.raster.mosaic import Mosaic
 from tilewise.raster.naming import colour_bands, part_position, sidecar_names
 from tilewise.raster.sharpening import Sharpened
-from tilewise.raster.sidecars import parse_crs, read_sidecars
+from tilewise.raster.sidecars import read_sidecars
 from tilewise.raster.source import Source, open_raster
 from tilewise.raster.stack import Stack
 from tilewise.raster.strips import Raster, SourceRaster
+from tilewise.raster.systems import parse_crs
 
 
 @dataclass(frozen=True)

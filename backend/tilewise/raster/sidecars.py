@@ -19,8 +19,8 @@ from tilewise.errors import InvalidInputError, TooLargeError
 from tilewise.raster.acquisition import time_in_metadata, time_in_tags
 from tilewise.raster.description import ControlPoint
 from tilewise.raster.naming import SidecarKind, sidecar_names
-from tilewise.raster.screening import names_a_file
 from tilewise.raster.source import Source
+from tilewise.raster.systems import parse_crs
 
 MAX_SIDECAR_BYTES = 16 * 2**20
 
@@ -53,21 +53,6 @@ def read_sidecars(raster: Source, offered: Iterable[Source]) -> Sidecars:
             found = {"mask": source} if kind == "mask" else _read(source, kind)
             stated = {key: value for key, value in found.items() if value is not None} | stated
     return Sidecars(**stated)
-
-
-def parse_crs(text: str) -> CRS:
-    """A code or WKT. GDAL's own parser would also take a path or a URL, and read it."""
-    if names_a_file(text):
-        raise InvalidInputError("The CRS points at another file. Give a code such as EPSG:32631.")
-    code = re.fullmatch(r"(?:([A-Za-z]+):)?(\d{1,8})", text.strip())
-    try:
-        return (
-            CRS.from_authority((code[1] or "EPSG").upper(), code[2]) if code else CRS.from_wkt(text.strip())
-        )
-    except ValueError as error:
-        raise InvalidInputError(
-            f"{text.strip()[:60]!r} is not a known CRS. Give a code such as EPSG:32631, or WKT."
-        ) from error
 
 
 def _read(source: Source, kind: SidecarKind) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from tilewise_cli.commands.intake import Crs
+from tilewise_cli.options import Crs
 from tilewise_cli.output import AsJson, print_facts, print_json
 
 app = Typer()

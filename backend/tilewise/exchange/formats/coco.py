@@ -28,7 +28,4 @@ def _read(image: CocoImage, class_of: dict[str, str], reading: Reading, target: 
                 )
             except InvalidInputError as error:
                 drawn.append(Drawn(one.name, class_of[one.category], fault=str(error)))
-    asked = {
-        name for category, name in class_of.items() if image.classes is None or category in image.classes
-    }
-    return truth_of(drawn, frame, asked, reading)
+    return truth_of(drawn, frame, set(class_of.values()), reading)

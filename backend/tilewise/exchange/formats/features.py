@@ -17,6 +17,7 @@ from tilewise.exchange.formats.properties import (
     is_observed,
     is_tiles,
     meanings,
+    numbers_are_categories,
 )
 from tilewise.exchange.frames import Target
 from tilewise.exchange.matching import NO_SUCH_SCENE, Scenes
@@ -53,10 +54,13 @@ def feature_entries(
     # Beside the layer of objects there may be one of study areas, or of roads.
     in_file = Counter(file for file, _ in {(one.file, one.name) for one in layers if not is_tiles(one)})
     some_are_classes = any(reading.is_class(layer.name) for layer in layers)
+    by_number = numbers_are_categories(layers, reading)
     entries = []
     for layer in (_with_crs(layer, scenes, reading) for layer in layers):
         by_default = bool(scenes.named(layer.name)) or not (some_are_classes or in_file[layer.file] > 1)
-        meant = meanings(layer, reading, class_property=class_property, by_default=by_default)
+        meant = meanings(
+            layer, reading, class_property=class_property, by_default=by_default, by_number=by_number
+        )
         others = meant.grounds.keys() | meant.unclassified
         wanted = [place for place, name in enumerate(meant.classes) if name or place in others]
         faults = {place: layer.faults[place] for place in wanted if place in layer.faults}

@@ -19,7 +19,7 @@ from tilewise.exchange.joining import join_touching
 from tilewise.exchange.names import suffix_of
 from tilewise.exchange.reading import Reading
 from tilewise.exchange.repair import MAX_POINTS, TOO_MANY_POINTS, mended
-from tilewise.exchange.runs import brush_runs, outline_of_runs
+from tilewise.exchange.run_lengths import brush_runs, outline_of_runs
 from tilewise.exchange.truth import Entry, Truth
 from tilewise.raster.naming import IMAGE_SUFFIXES
 

@@ -1,5 +1,6 @@
 """What features' properties say: a scene, a category, an answer. Their names may be in any letter case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tilewise.errors import InvalidInputError
@@ -7,7 +8,11 @@ from tilewise.exchange.formats.answers import parse_answer
 from tilewise.exchange.reading import Reading
 from tilewise.exchange.vectors import Layer
 
-_CATEGORY = ("class", "class_name", "classname", "category", "label")
+_MAYBE_CATEGORY = ("label", "class_id", "category_id", "type_id")
+"""If they hold numbers. Tools also give every object the same one, or a serial number."""
+_CATEGORY = ("class", "class_name", "classname", "category", *_MAYBE_CATEGORY)
+_LEAST_SERIES = 10
+"""Fewer numbers with no repeat may as well be one object of each category."""
 _ANSWER = ("answer", "changed", "change")
 _NO_CATEGORY = "(none)"
 
@@ -53,7 +58,19 @@ def is_exported(layer: Layer) -> bool:
     return all(column(layer, name) for name in ("object_id", "revision", "role"))
 
 
-def meanings(layer: Layer, reading: Reading, *, class_property: str | None, by_default: bool) -> Meanings:
+def numbers_are_categories(layers: Sequence[Layer], reading: Reading) -> bool:
+    """For all the layers of an import, since each scene's file may hold only one category."""
+    columns = [numbers for layer in layers if (numbers := _numbers(layer, reading))]
+    distinct = {number for numbers in columns for number in numbers}
+    if any(reading.is_class(_text(number)) for number in distinct):
+        return True
+    never_repeat = all(len(set(numbers)) == len(numbers) for numbers in columns)
+    return len(distinct) > 1 and not (never_repeat and max(map(len, columns)) >= _LEAST_SERIES)
+
+
+def meanings(
+    layer: Layer, reading: Reading, *, class_property: str | None, by_default: bool, by_number: bool
+) -> Meanings:
     """`by_default` is whether features with no category may be taken for a project's only class."""
     if is_tiles(layer):
         return _answers(layer, column(layer, *_ANSWER) or [], reading)
@@ -70,8 +87,7 @@ def meanings(layer: Layer, reading: Reading, *, class_property: str | None, by_d
         answers = None if class_property else column(layer, *_ANSWER)
         if answers or (values and all(parse_answer(value) is not None for value in values)):
             return _answers(layer, answers or values or [], reading)
-    if values and not class_property and len(reading.classes) == 1 and _is_mere_number(layer, values):
-        reading.note(f"The numbers in the property `label` of {layer.file} are not taken as categories.")
+    if not class_property and _are_numbers(layer, values) and not (by_number and _numbers(layer, reading)):
         values = None
     if values is None:
         if not layer.properties:
@@ -87,9 +103,17 @@ def meanings(layer: Layer, reading: Reading, *, class_property: str | None, by_d
     return Meanings(classes, {}, set(class_of.values()), unclassified)
 
 
-def _is_mere_number(layer: Layer, values: list[object]) -> bool:
-    """Tools also call a serial number or a grade a label."""
-    return values == column(layer, "label") and all(isinstance(value, int | float) for value in values)
+def _are_numbers(layer: Layer, values: list[object] | None) -> bool:
+    is_numeric = values is not None and all(isinstance(value, int | float) for value in values)
+    return is_numeric and values == column(layer, *_MAYBE_CATEGORY)
+
+
+def _numbers(layer: Layer, reading: Reading) -> list[object]:
+    """Those that may be categories. One number adds nothing to a layer that is named as a class."""
+    values = column(layer, *_CATEGORY) or []
+    if not _are_numbers(layer, values) or (reading.is_class(layer.name) and len(set(values)) == 1):
+        return []
+    return values
 
 
 def _answers(layer: Layer, answers: list[object], reading: Reading) -> Meanings:

@@ -1,6 +1,4 @@
-"""The coordinate reference systems that files and users name."""
-
-import re
+"""Bringing a file's geometries to longitude and latitude."""
 
 import numpy as np
 import shapely
@@ -13,35 +11,10 @@ from tilewise.errors import InvalidInputError
 from tilewise.exchange.repair import Geometries
 from tilewise.raster.gdal import gdal_environment
 from tilewise.raster.grid import LONLAT, near_longitude
-from tilewise.raster.screening import names_a_file
 
-_CODE = re.compile(
-    r"(?:urn:ogc:def:crs:|https?://www\.opengis\.net/def/crs/)?"
-    r"(?:([a-z]+)[:/ ]+(?:[\d.]+[:/])?)?(\d+|crs84h?)",
-    re.IGNORECASE,
-)
 _STRAIGHT_UNITS = 250
 """Metres or feet. Longer edges are split, since they bend when they are reprojected."""
 _MOST_SPLITS = 1000
-
-
-def parse_crs(text: str, *, owner: str) -> CRS:
-    """A code, WKT or a PROJ string. GDAL's own reading of such text would also open a path or a URL."""
-    text = text.strip()
-    refusal = InvalidInputError(
-        f"The CRS of {owner}, {text[:60]!r}, is not known or points at another file. "
-        "State it as a code such as EPSG:32631."
-    )
-    if names_a_file(text):
-        raise refusal
-    try:
-        with gdal_environment():
-            if code := _CODE.fullmatch(text):
-                is_lonlat = not code[2].isdigit()
-                return LONLAT if is_lonlat else CRS.from_authority((code[1] or "EPSG").upper(), code[2])
-            return CRS.from_proj4(text) if text.startswith("+proj=") else CRS.from_wkt(text)
-    except (CRSError, ValueError, OverflowError) as error:
-        raise refusal from error
 
 
 def in_degrees(geometries: Geometries) -> bool:
