@@ -24,5 +24,5 @@ def test_a_run_takes_new_scenes_and_labels_and_is_skipped_when_there_are_none(tm
 
         assert all(words in second for words in ("Model 1 is live", "rank (round 1)", "Run done."))
         assert all(words in third for words in ("Skipped: no label has changed", "Run skipped."))
-        project.call("PATCH", "", {"network": "misspelt"})
+        server.lose_network(project)
         assert "no network called" in tilewise("run", project.id, status=1, **login)

@@ -132,11 +132,11 @@ def test_a_few_evaluation_labels_cannot_reach_the_target(ready_project, tmp_path
     assert status["state"] == "labelling"
 
 
-def test_a_failed_training_shows_in_the_status_until_one_succeeds(ready_project):
+def test_a_failed_training_shows_in_the_status_until_one_succeeds(deployment, ready_project):
     project = ready_project(batch=8)
-    project.call("PATCH", "", {"network": "largest"})
+    deployment.lose_network(project)
     label_both_answers(project)
-    assert "no network called 'largest'" in project.settled()["training_error"]
+    assert "no network called 'lost'" in project.settled()["training_error"]
 
     project.call("PATCH", "", {"network": "default"})
     assert project.settled()["training_error"] is None
@@ -232,10 +232,13 @@ def test_suggested_labels_are_machine_made_train_and_spend_nothing(ready_project
     assert project.label(tiles[labels[1]["tile_id"]], "unchanged", based_on=0)["applied"]
 
 
-def test_an_unknown_network_fails_the_job_with_its_cause_and_the_loop_resumes(ready_project):
-    project = ready_project(network="largest")
+def test_a_lost_network_fails_the_job_with_its_cause_and_the_loop_resumes(deployment, ready_project):
+    project = ready_project(total=0)
+    deployment.lose_network(project)
+    project.set_budget(100, 4)
+    project.settled()
     assert project.post("/leases", {})["waiting"]["state"] == "ranking_failed"
-    assert "no network called 'largest'" in project.jobs("rank")[-1]["error"]
+    assert "no network called 'lost'" in project.jobs("rank")[-1]["error"]
 
     project.call("PATCH", "", {"network": "default"})
     project.settled()

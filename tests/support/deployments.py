@@ -4,15 +4,18 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
 import psutil
 import yaml
+from sqlalchemy import text
 
 from tests.support.api import Api
 from tests.support.servers import Redis, free_port, kill_tree
 from tests.support.waiting import eventually
+from tilewise.database import Database
 
 TILEWISE = str(Path(sys.executable).with_name("tilewise"))
 COMPOSE_FILE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -85,6 +88,12 @@ class Deployment:
             process.kill()
         self.processes = {}
         assert not alive, f"A process ignored the request to stop.\n{self.log}"
+
+    def lose_network(self, project):
+        """Leaves it with a network that no worker has, as uninstalling one would."""
+        place = self.settings.get("database_url") or self.settings["data"] / "tilewise.db"
+        with closing(Database(place)) as database, database.writing() as db:
+            db.execute(text("UPDATE projects SET network = 'lost' WHERE id = :id"), {"id": project.id})
 
     def setup_link(self):
         return eventually(lambda: re.findall(r"http\S+/setup#\S+", self.log), explain=lambda: self.log)[-1]

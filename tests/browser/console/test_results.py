@@ -72,8 +72,9 @@ def test_the_gallery_pages_and_filters(visit, trained, colleague):
     expect(labels.filter(has_text=f"{colleague.name} ·")).to_have_count(0)
 
 
-def test_the_overview_says_why_a_training_failed(visit, admin, tmp_path):
-    project = admin.new_project(tile_size=TILE, total=0, network="largest")
+def test_the_overview_says_why_a_training_failed(visit, deployment, admin, tmp_path):
+    project = admin.new_project(tile_size=TILE, total=0)
+    deployment.lose_network(project)
     add_pair(project, tmp_path, size=32)
     project.import_labels(tmp_path / "pool.png")
     project.settled()
