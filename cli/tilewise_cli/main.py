@@ -12,10 +12,12 @@ from tilewise_cli.commands import (
     exports,
     imports,
     inspection,
+    intake,
     jobs,
     labels,
     models,
     operations,
+    predictions,
     projects,
     review,
     scenes,
@@ -36,13 +38,15 @@ for commands in (
     inspection.app,
     accounts.app,
     projects.app,
-    scenes.app,
+    intake.app,
     models.app,
+    predictions.app,
     review.app,
 ):
     app.add_typer(commands)
 for commands in (imports.app, exports.app):
     labels.app.add_typer(commands)
+app.add_typer(scenes.app, name="scenes")
 app.add_typer(labels.app, name="labels")
 app.add_typer(areas.app, name="areas")
 app.add_typer(jobs.app, name="jobs")

@@ -15,6 +15,7 @@ from tilewise.exchange.area_files import areas_in
 from tilewise.exports.stems import scene_stems
 from tilewise.files import FileStore
 from tilewise.intake.local import one_date
+from tilewise.intake.schemas import ImportOptions
 from tilewise.models import portable
 from tilewise.predictions import bundle
 from tilewise.predictions.ground import Subject
@@ -29,14 +30,20 @@ from tilewise_worker.tasks.mapping import task_for
 
 
 def predict(
-    model_path: Path, paths: Sequence[Path], folder: Path, *, area_files: dict[AreaKind, Path | None]
+    model_path: Path,
+    paths: Sequence[Path],
+    folder: Path,
+    *,
+    options: ImportOptions,
+    area_files: dict[AreaKind, Path | None],
 ) -> bundle.Outcome:
     model = portable.read(model_path, name=str(model_path))
     about, name = model.description, paths[-1].resolve().name
     if len(paths) != (2 if about.kind == "change" else 1):
         wanted = "two rasters: before, then after" if about.kind == "change" else "one raster"
         raise InvalidInputError(f"{model_path} is a model for {about.kind}. Give {wanted}.")
-    areas, dates = list(_areas(area_files)), [one_date(path) for path in paths]
+    areas = list(_areas(area_files))
+    dates = [one_date(path, crs=options.crs, bands=options.bands_of(n)) for n, path in enumerate(paths)]
 
     console = Console(stderr=True)
     bars = Progress(console=console, transient=True, disable=not console.is_terminal)
@@ -84,9 +91,8 @@ def _areas(files: dict[AreaKind, Path | None]) -> Iterator[Area]:
 
 
 def _predictor(model: portable.Portable) -> Predictor:
-    from tilewise_worker.learning.learners import (
-        make_learner,
-    )  # torch, only once the input is known to be good
+    """Loads torch, which waits until the input is known to be good."""
+    from tilewise_worker.learning.learners import make_learner
 
     about, settings = model.description, Settings()
     learner = make_learner(

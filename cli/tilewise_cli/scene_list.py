@@ -1,11 +1,12 @@
-"""Reading a list of scenes: one name a line."""
+"""The scenes that a user names: as arguments, or in a list of one name a line."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from tilewise.errors import InvalidInputError
+from tilewise.errors import InvalidInputError, NotFoundError
 from tilewise.exchange.names import NameIndex
+from tilewise.spreadsheets import read_text
 
 PADDING = " \t\u00a0\u200b\ufeff\x1a,;\"'"
 """What editors and spreadsheets leave around a name."""
@@ -13,8 +14,10 @@ PADDING = " \t\u00a0\u200b\ufeff\x1a,;\"'"
 
 def read_scene_list(path: Path, scenes: Collection[str]) -> set[str]:
     """Every line must name one of `scenes`: a test scene that was passed over would be trained on."""
+    if not path.is_file():
+        raise InvalidInputError(f"{path} is not a file. Give a text file that lists scenes.")
     index, listed = NameIndex(scenes), set()
-    for number, line in enumerate(_text_of(path).splitlines(), start=1):
+    for number, line in enumerate(read_text(path, name=str(path)).splitlines(), start=1):
         entry = line.strip(PADDING)
         # In a line of several paths, all but the last would pass for its folders.
         is_one_path = not re.search(r"(^#|[,;\t]|\.\w+ ).*[/\\]", entry)
@@ -31,10 +34,11 @@ def read_scene_list(path: Path, scenes: Collection[str]) -> set[str]:
     return listed
 
 
-def _text_of(path: Path) -> str:
-    if not path.is_file():
-        raise InvalidInputError(f"{path} is not a file. Give a text file that lists scenes.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidInputError(f"{path} is not text in UTF-8. Save it again with that encoding.") from error
+def find_scenes(names: Iterable[str], scenes: Collection[str]) -> set[str]:
+    """Takes names as a command's arguments give them, with or without their extension."""
+    index, found = NameIndex(scenes), set()
+    for name in names:
+        if (scene := index.find(name)) is None:
+            raise NotFoundError(f"There is no scene {name}. See `tilewise scenes list`.")
+        found.add(scene)
+    return found

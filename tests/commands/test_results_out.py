@@ -16,10 +16,11 @@ def test_a_model_goes_in_and_out_and_predicts_the_same_with_no_server(tilewise, 
     project.add_scene(scene, role="evaluation")
 
     assert "Model 1 is live" in as_admin("models", "import", project.id, disc_finder(tmp_path))
-    assert "2 by the model" in as_admin("predictions", project.id, "served")
+    assert "2 by the model" in as_admin("predictions", project.id, "served", "--scene", "Field")
     assert "is there already" in as_admin("predictions", project.id, "served", status=1)
     as_admin("models", "export", project.id, "model")
     assert "Give one raster" in tilewise("predict", "model", scene, scene, status=1)
+    assert "cannot show 4, 3, 2" in tilewise("predict", "model", scene, "--bands", "4,3,2", status=1)
     tilewise("predict", "model", scene)
 
     served, offline = tmp_path / "served", tmp_path / "field-predictions"

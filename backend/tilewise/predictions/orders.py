@@ -29,6 +29,7 @@ def request(db: Session, *, project: Project, request: PredictIn) -> Job:
     )
     if model is None:
         raise ConflictError("There is no model yet. Complete a round, or import one.")
+    model.require_weights()
     ready = select(Scene.id).filter_by(project_id=project.id).where(Scene.tile_count > 0).order_by(Scene.id)
     wanted = Scene.id.in_(request.scene_ids) if request.scene_ids else Scene.role != "archived"
     scene_ids = db.scalars(ready.where(wanted)).all()

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import shapely
 from shapely import MultiPolygon
 from shapely.geometry.base import BaseGeometry
 
 from tilewise.areas.tables import Area
-from tilewise.labelling.objects import DUPLICATE_OVERLAP
-from tilewise.predictions.zones import Geometries, Sighting, Visit, Zone, zones
+from tilewise.labelling.objects import duplicates
+from tilewise.predictions.zones import Sighting, Visit, Zone, zones
 from tilewise.projects.terms import Kind
 from tilewise.raster.outlines import polygonal
 
@@ -64,7 +63,8 @@ def _tally(zone: Zone, sightings: Sequence[Sighting], kind: Kind) -> tuple[BaseG
             shapely.prepare(taken)
             new = shapely.intersects(zone.outline, one.positions) & ~shapely.intersects(taken, one.positions)
             elsewhere = [shape for scene, own in counted.items() if scene != one.scene for shape in own]
-            new[new] = ~_among(one.shapes[new], np.array(elsewhere, object))
+            # An object that one scene's edge cuts through has its middle in another place on the next.
+            new[[place for place, _ in duplicates(list(one.shapes), elsewhere)]] = False
             counted[one.scene].extend(one.shapes[new])
             found: list[float] = [int(new.sum()), int((new & one.by_people).sum())]
         else:
@@ -74,11 +74,3 @@ def _tally(zone: Zone, sightings: Sequence[Sighting], kind: Kind) -> tuple[BaseG
         amounts = [amount + more for amount, more in zip(amounts, found, strict=True)]
         taken = polygonal(taken | polygonal(one.ground & zone.outline))
     return MultiPolygon([part for part in taken.geoms if part.area > _SLIVER * part.length]), amounts
-
-
-def _among(shapes: Geometries, others: Geometries) -> Any:
-    """An object that one scene's edge cuts through has its middle in another place on the next scene."""
-    own, other = shapely.STRtree(others).query(shapes, "intersects")
-    smaller = np.minimum(shapely.area(shapes[own]), shapely.area(others[other]))
-    same = shapely.area(shapely.intersection(shapes[own], others[other])) > DUPLICATE_OVERLAP * smaller
-    return np.isin(np.arange(len(shapes)), own[same])

@@ -1,6 +1,5 @@
 """`tilewise import`: from files to scenes."""
 
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -12,15 +11,14 @@ from tilewise.errors import InvalidInputError
 from tilewise.intake.schemas import Collected, FolderIn, ImportOptions, PlannedDate, PlanOut
 from tilewise_cli import credentials
 from tilewise_cli.credentials import ProjectName
+from tilewise_cli.options import Bands, Crs, band_numbers
 from tilewise_cli.output import AsJson, print_json
 from tilewise_cli.progress import tracked
 
 app = Typer()
 
-Crs = Annotated[str | None, Option(help="For rasters that state none, such as EPSG:32631.")]
 Paths = Annotated[list[Path] | None, Argument(help="Files, folders with all under them, or patterns.")]
 Side = Annotated[list[Path] | None, Option(help="A file, folder or pattern of this date. May be repeated.")]
-_BANDS = "Shown as red, green and blue, such as 3,2,1; or one, as grey. Twice for before and after."
 
 
 @app.command("import")
@@ -32,7 +30,7 @@ def import_imagery(
     pairs: Annotated[
         Path | None, Option(help="A CSV with the columns before and after.", exists=True)
     ] = None,
-    bands: Annotated[list[str] | None, Option(help=_BANDS)] = None,
+    bands: Bands = None,
     crs: Crs = None,
     name: Annotated[str | None, Option(help="For a single scene.", show_default="its file's")] = None,
     site: Annotated[
@@ -52,7 +50,7 @@ def import_imagery(
         site=site,
         acquired_at=_moment(acquired) if acquired else None,
         crs=crs,
-        bands=[_numbers(text) for text in bands or []],
+        bands=band_numbers(bands),
     )
     client = credentials.project(project)
     if on_server or watch:
@@ -91,12 +89,6 @@ def import_imagery(
         raise Exit(1 if found.plan.failures or not found.plan.scenes else 0)
     _finish(client, found, wait=wait, as_json=as_json)
     raise Exit(1 if found.failures or not (found.added or found.known or watch) else 0)
-
-
-def _numbers(text: str) -> list[int]:
-    if not re.fullmatch(r"\d{1,4}([, ]+\d{1,4}[, ]+\d{1,4})?", text.strip()):
-        raise InvalidInputError(f"--bands is {text!r}. Give three band numbers, such as 3,2,1, or one.")
-    return [int(number) for number in re.findall(r"\d+", text)]
 
 
 def _moment(text: str) -> datetime:

@@ -7,14 +7,12 @@ from typing import Annotated
 from typer import Argument, Option, Typer, echo
 
 from tilewise_cli import credentials, saving
-from tilewise_cli.commands import predictions
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_rows
 
 app = Typer()
 models = Typer(help="List, export and import models, and roll back to one.", no_args_is_help=True)
 app.add_typer(models, name="models")
-app.add_typer(predictions.app)
 
 
 @app.command()

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, echo
 
-from tilewise.errors import NotFoundError
+from tilewise.intake.schemas import ImportOptions
 from tilewise.predictions.schemas import PredictIn
 from tilewise_cli import credentials, saving
 from tilewise_cli.credentials import ProjectName
+from tilewise_cli.options import Bands, Crs, band_numbers
 from tilewise_cli.output import print_rows
+from tilewise_cli.scene_list import find_scenes
 
 ROWS_SHOWN = 20
 
@@ -27,11 +29,9 @@ def predictions(
     """Run a project's model over its scenes: polygons, probabilities, and a table by area and date."""
     client = credentials.project(project)
     ids = {scene.name: scene.id for scene in client.scenes.all()} if names else {}
-    if unknown := [name for name in names or [] if name not in ids]:
-        raise NotFoundError(f"There is no scene {unknown[0]}. See `tilewise scenes list`.")
     request = PredictIn(
         model_id=None if number is None else client.models.numbered(number).id,
-        scene_ids=[ids[name] for name in names] if names else None,
+        scene_ids=[ids[name] for name in find_scenes(names, ids)] if names else None,
     )
     with saving.archive_for(out) as archive:
         result = client.jobs.download(client.exports.predictions(request), archive)
@@ -46,14 +46,19 @@ def predict(
     out: Annotated[Path | None, Option(help="A new folder.", show_default="SCENE-predictions")] = None,
     areas: Annotated[Path | None, Option(help="A vector file of areas of interest.", exists=True)] = None,
     exclude: Annotated[Path | None, Option(help="A vector file of ground to leave out.", exists=True)] = None,
+    bands: Bands = None,
+    crs: Crs = None,
 ) -> None:
     """Run an exported model over a scene on this computer, with no server."""
     from tilewise_cli import offline
 
+    options = ImportOptions(crs=crs, bands=band_numbers(bands))
     out = out or Path(f"{(after or scene).resolve().stem}-predictions")
     with saving.new_folder(out) as folder:
         paths = [scene, after] if after else [scene]
-        outcome = offline.predict(model, paths, folder, area_files={"interest": areas, "exclusion": exclude})
+        outcome = offline.predict(
+            model, paths, folder, options=options, area_files={"interest": areas, "exclusion": exclude}
+        )
     _report(outcome.summary, outcome.rows, total=len(outcome.rows), out=out)
 
 

@@ -117,17 +117,19 @@ def budget(
 def schedule(
     project: ProjectName,
     cron: Annotated[str | None, Argument(help='Such as "0 2 * * *" for two every night.')] = None,
-    timezone: str = "UTC",
+    timezone: Annotated[str | None, Option(help="Such as Europe/Paris.", show_default="UTC")] = None,
     off: Annotated[bool, Option("--off", help="Remove the schedule.")] = False,
 ) -> None:
     """Show or set when the project retrains by the clock."""
     client = credentials.project(project)
     if cron and off:
         raise InvalidInputError("Give a schedule or --off, not both.")
+    if timezone and not cron:
+        raise InvalidInputError("--timezone goes with a schedule. Give the cron expression too.")
     if off:
         client.clear_schedule()
     elif cron:
-        client.set_schedule(ScheduleIn(cron=cron, timezone=timezone))
+        client.set_schedule(ScheduleIn(cron=cron, **given(timezone=timezone)))
     present = client.settings().schedule
     print_facts(dict(present) if present else {"schedule": "none"})
 

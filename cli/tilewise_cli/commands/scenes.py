@@ -5,27 +5,22 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from tilewise.errors import InvalidInputError, NotFoundError
+from tilewise.errors import InvalidInputError
 from tilewise.evaluation.schemas import HoldoutIn
-from tilewise.exchange.names import NameIndex
 from tilewise.imagery.schemas import SceneChange
 from tilewise.imagery.terms import SceneRole
 from tilewise_cli import credentials
-from tilewise_cli.commands import intake
 from tilewise_cli.credentials import ProjectName
 from tilewise_cli.output import AsJson, print_json, print_rows
-from tilewise_cli.scene_list import read_scene_list
+from tilewise_cli.scene_list import find_scenes, read_scene_list
 
-app = Typer()
-app.add_typer(intake.app)
-scenes = Typer(help="List scenes, and hold some out for evaluation.", no_args_is_help=True)
-app.add_typer(scenes, name="scenes")
+app = Typer(help="List scenes, and hold some out for evaluation.", no_args_is_help=True)
 
 Names = Annotated[list[str] | None, Argument(help="Scene names, with or without their extension.")]
 NameList = Annotated[Path | None, Option("--list", help="A text file of scene names, one a line.")]
 
 
-@scenes.command("list")
+@app.command("list")
 def list_scenes(project: ProjectName, as_json: AsJson = False) -> None:
     """List the scenes."""
     rows = list(credentials.project(project).scenes.all())
@@ -35,7 +30,7 @@ def list_scenes(project: ProjectName, as_json: AsJson = False) -> None:
             echo(f"{scene.name}: {scene.registration.summary}")
 
 
-@scenes.command()
+@app.command()
 def folders(project: ProjectName, as_json: AsJson = False) -> None:
     """List the server's folders that the project watches or has imported, and their problems."""
     listed = credentials.project(project).scenes.folders()
@@ -48,7 +43,7 @@ def folders(project: ProjectName, as_json: AsJson = False) -> None:
     echo(f"The server's import folders: {', '.join(listed.allowed) or 'none'}.")
 
 
-@scenes.command()
+@app.command()
 def unwatch(
     project: ProjectName, folder: Annotated[int, Argument(help="Its id in `scenes folders`.")]
 ) -> None:
@@ -56,7 +51,7 @@ def unwatch(
     credentials.project(project).scenes.forget_folder(folder)
 
 
-@scenes.command()
+@app.command()
 def hold_out(
     project: ProjectName,
     names: Names = None,
@@ -74,13 +69,13 @@ def hold_out(
         echo(f"Held out {held.sites} whole sites and {held.blocks} blocks.")
 
 
-@scenes.command()
+@app.command()
 def to_pool(project: ProjectName, names: Names = None, name_list: NameList = None) -> None:
     """Return held-out or archived scenes to the pool."""
     _move(project, names, name_list, role="pool")
 
 
-@scenes.command()
+@app.command()
 def archive(project: ProjectName, names: Names = None, name_list: NameList = None) -> None:
     """Stop offering and training on scenes. Their labels are kept, and still export."""
     _move(project, names, name_list, role="archived")
@@ -89,11 +84,7 @@ def archive(project: ProjectName, names: Names = None, name_list: NameList = Non
 def _move(project: str, names: list[str] | None, name_list: Path | None, *, role: SceneRole) -> None:
     client = credentials.project(project)
     ids = {scene.name: scene.id for scene in client.scenes.all()}
-    index, chosen = NameIndex(ids), read_scene_list(name_list, ids) if name_list else set()
-    for name in names or []:
-        if (found := index.find(name)) is None:
-            raise NotFoundError(f"There is no scene {name}. See `tilewise scenes list`.")
-        chosen.add(found)
+    chosen = find_scenes(names or [], ids) | (read_scene_list(name_list, ids) if name_list else set())
     if not chosen:
         raise InvalidInputError("Name at least one scene, or give --list.")
     for name in sorted(chosen):

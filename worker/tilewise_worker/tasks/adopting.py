@@ -44,9 +44,8 @@ def adopt(run: Run) -> None:
         imported_from=source.name,
         inherited_ground={"scenes": [ground.model_dump() for ground in described.trained_on]},
     )
-    learner_for(run.service, project, model).predictor(
-        Checkpoint(found.weights, model.description)
-    )  # do they fit?
+    # Raises if the weights do not fit the network.
+    learner_for(run.service, project, model).predictor(Checkpoint(found.weights, model.description))
     with files.writing(model.weights_key) as partial:
         partial.write_bytes(found.weights)
     live_counts = evaluate(run, project, live, held_out) if live else None
