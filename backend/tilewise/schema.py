@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def all_tables() -> MetaData:
     return Base.metadata
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection | None) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "tilewise_migrations:.")
     return config
@@ -62,10 +63,14 @@ def _without_sqlite_foreign_keys(connection: Connection) -> Iterator[None]:
         connection.connection.execute("PRAGMA foreign_keys = ON")
 
 
+@cache
+def _revisions() -> list[str]:
+    """The latest first."""
+    return [script.revision for script in ScriptDirectory.from_config(alembic_config(None)).walk_revisions()]
+
+
 def _is_current(connection: Connection) -> bool:
-    known = [
-        script.revision for script in ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()
-    ]
+    known = _revisions()
     stored = MigrationContext.configure(connection).get_current_revision()
     if stored not in (None, *known):
         raise ConflictError("The database was written by a later release of Tilewise. Upgrade Tilewise.")

@@ -40,7 +40,7 @@ def test_what_happens_between_a_survey_and_the_lock_is_taken_into_account(new_te
     t = new_team(review_share=0.5)
     for tile in t.tiles[:8]:
         t.a.label(tile, "changed")
-    survey, taken = reviewing.survey, []
+    survey, taken = reviewing.Surveyor.survey, []
 
     def overtaken(*arguments, **options):
         found = survey(*arguments, **options)
@@ -49,7 +49,7 @@ def test_what_happens_between_a_survey_and_the_lock_is_taken_into_account(new_te
         review(t.s, taken[0], "accepted")
         return found
 
-    monkeypatch.setattr(reviewing, "survey", overtaken)
+    monkeypatch.setattr(reviewing.Surveyor, "survey", overtaken)
     tiles = [lease["tile"]["id"] for lease in cases(t.r, 8) + taken]
     assert len(tiles) == len(set(tiles)) == 4
 

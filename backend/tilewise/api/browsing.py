@@ -21,8 +21,8 @@ def list_gallery(
 ) -> Page[GalleryItem]:
     """Each tile's current label, newest first."""
     with access.reading() as (db, project):
-        rows = gallery.matching(project.id, wanted)
-        return paging.page(db, rows, partial(gallery.describe, db), newest_first=True)
+        rows = gallery.matching(db, project, wanted)
+        return paging.page_at_once(db, rows, partial(gallery.describe, db), newest_first=True)
 
 
 @router.get("/scenes/{scene_id}/map")

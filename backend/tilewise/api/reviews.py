@@ -1,3 +1,4 @@
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -15,6 +16,7 @@ from tilewise.loop.schemas import LeaseIn, QueueOut, ReviewReceipt
 from tilewise.review import quality, throughput, verdicts
 from tilewise.review.schemas import QualityOut, ReviewIn, ReviewOut, ThroughputOut
 from tilewise.review.tables import Review
+from tilewise.service import Service
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["review"])
 
@@ -82,6 +84,11 @@ def list_throughput(
         return throughput.throughput(db, project_id=project.id, since=since, until=until)
 
 
+@lru_cache(maxsize=1)
+def _surveyor_of(_service: Service) -> reviewing.Surveyor:
+    return reviewing.Surveyor()
+
+
 def _survey(access: ProjectAccess) -> reviewing.Survey:
     with access.reading() as (db, project):
-        return reviewing.survey(db, project=project, user_id=access.user_id)
+        return _surveyor_of(access.service).survey(db, project=project, user_id=access.user_id)

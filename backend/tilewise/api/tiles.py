@@ -1,17 +1,16 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from sqlalchemy import select
+from fastapi import APIRouter, Depends, Query
 
 from tilewise.api.access import AsAnalyst, PathId
 from tilewise.api.paging import Paging
-from tilewise.fields import Id, Page
+from tilewise.browsing import likeness, tile_lists
+from tilewise.browsing.schemas import TileFilter
+from tilewise.fields import Page
 from tilewise.imagery.schemas import TileOut
 from tilewise.imagery.tables import Tile
-from tilewise.imagery.terms import TileRole, TileState
 from tilewise.loop import leasing
 from tilewise.loop.schemas import TileView
-from tilewise.models import scans
 from tilewise.projects.lifecycle import get_owned
 from tilewise.review import blinds
 
@@ -19,16 +18,9 @@ router = APIRouter(prefix="/projects/{project_id}/tiles", tags=["tiles"])
 
 
 @router.get("")
-def list_tiles(
-    access: AsAnalyst,
-    paging: Paging,
-    scene_id: Annotated[Id | None, Query()] = None,
-    role: TileRole | None = None,
-    state: TileState | None = None,
-) -> Page[TileOut]:
-    wanted = {"project_id": access.project_id, "scene_id": scene_id, "role": role, "state": state}
-    with access.reading() as (db, _):
-        rows = select(Tile).filter_by(**{column: value for column, value in wanted.items() if value})
+def list_tiles(access: AsAnalyst, paging: Paging, wanted: Annotated[TileFilter, Depends()]) -> Page[TileOut]:
+    rows = tile_lists.matching(access.project_id, wanted, after=paging.after or 0, count=paging.limit + 1)
+    with access.service.database.reading() as db:
         return paging.page(db, rows, TileOut.model_validate)
 
 
@@ -48,5 +40,5 @@ def list_similar_tiles(
     """More like this: the unlabelled pool tiles that look most alike to the live model, nearest first."""
     with access.reading() as (db, project):
         tile = get_owned(db, Tile, tile_id, project_id=project.id)
-        alike = scans.similar_tiles(db, access.service.files, project=project, tile=tile, count=count)
+        alike = likeness.similar_tiles(db, access.service.files, tile=tile, count=count)
         return [TileOut.model_validate(other) for other in alike]

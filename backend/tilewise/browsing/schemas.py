@@ -33,6 +33,12 @@ class SceneMap(Output):
     areas: list[AreaOnScene]
 
 
+class TileFilter(Input):
+    scene_id: Id | None = None
+    role: TileRole | None = None
+    state: TileState | None = None
+
+
 class GalleryFilter(Input):
     answer: Answer | None = None
     source: LabelSource | None = None

@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.exports import coco, geojson, geopackage, masks, sheets, stac, yolo
 from tilewise.exports.features import Feature, Features
-from tilewise.exports.geotiffs import UNKNOWN
 from tilewise.exports.samples import Sample, split_of
 from tilewise.exports.schemas import ExportIn
 from tilewise.exports.snapshot import FIELDS, Snapshot, take
@@ -41,8 +40,6 @@ def request(db: Session, *, project: Project, request: ExportIn) -> Job:
         )
     if request.layer and request.format not in ("geojson", "csv"):
         raise InvalidInputError(f"Only geojson and csv are of one layer. For {request.format}, name none.")
-    if "masks" in request.format and len(project.classes) >= UNKNOWN:
-        raise InvalidInputError(f"A mask holds {UNKNOWN - 1} classes at most. Export coco instead.")
     if not db.scalar(select(exists().where(Label.project_id == project.id))):
         raise ConflictError(f"{project.name} has no labels to export yet.")
     arguments = request.model_dump(mode="json")

@@ -82,7 +82,8 @@ def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> N
             ids = stored.ids[changed & (roles == role)].tolist()
             tiles.set_values(db, ids, role=role, stratum=None, sample_position=None)
         tiles.count_roles(scene, roles)
-        project.ranking_stale = project.ranking_stale or bool(changed.any())
+        if changed.any():
+            project.ranking_stale, project.tally = True, {}
         if (stored.states[changed] == "labelled").any():
             request_training(project, trigger="scenes moved")
     withdraw_unwanted(db, project_id=project.id)

@@ -99,8 +99,16 @@ class Tile(ProjectRow):
     __tablename__ = "tiles"
     __table_args__ = (
         UniqueConstraint("scene_id", "y", "x"),
-        Index(None, "project_id", "role", "state"),
-        Index(None, "project_id", "sample_position", sqlite_where=_SAMPLED, postgresql_where=_SAMPLED),
+        Index(None, "project_id", "role", "state", "id"),
+        Index(
+            None,
+            "project_id",
+            "role",
+            "state",
+            "sample_position",
+            sqlite_where=_SAMPLED,
+            postgresql_where=_SAMPLED,
+        ),
     )
 
     scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"))

@@ -13,6 +13,7 @@ from tilewise.errors import ConflictError, NotFoundError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery.schemas import DateIn
 from tilewise.imagery.tables import Upload
+from tilewise.imagery.tiles import ROWS_AT_ONCE
 from tilewise.jobs.tables import STOPPED, Job
 from tilewise.projects.tables import Project
 from tilewise.raster.delivery import Delivery
@@ -22,9 +23,6 @@ from tilewise.service import Service
 KEPT_UNUSED = timedelta(days=1)
 OFFERED_AGAIN = timedelta(hours=20)
 """Short of a day, so that one which is offered is still there when it is used."""
-
-_ROWS_AT_ONCE = 20_000
-"""A statement takes only so many parameters."""
 
 
 def base_name(name: str) -> str:
@@ -49,8 +47,8 @@ def store(service: Service, *, project_id: int, name: str, chunks: Iterable[byte
 def get_uploads(db: Session, *, project_id: int, ids: Sequence[int]) -> list[Upload]:
     own = select(Upload).filter_by(project_id=project_id)
     found: dict[int, Upload] = {}
-    for start in range(0, len(ids), _ROWS_AT_ONCE):
-        rows = db.scalars(own.where(Upload.id.in_(ids[start : start + _ROWS_AT_ONCE])))
+    for start in range(0, len(ids), ROWS_AT_ONCE):
+        rows = db.scalars(own.where(Upload.id.in_(ids[start : start + ROWS_AT_ONCE])))
         found |= {upload.id: upload for upload in rows}
     for upload_id in ids:
         if upload_id not in found:
@@ -112,7 +110,7 @@ def forget_spent(db: Session) -> list[str]:
 
 
 def _forget(db: Session, rows: Select[Upload]) -> list[str]:
-    uploads = db.scalars(rows.limit(_ROWS_AT_ONCE).with_for_update(of=Upload, skip_locked=True)).all()
+    uploads = db.scalars(rows.limit(ROWS_AT_ONCE).with_for_update(of=Upload, skip_locked=True)).all()
     for upload in uploads:
         db.delete(upload)
     keys = {upload.key for upload in uploads}

@@ -68,7 +68,10 @@ class SceneObject(Base):
     """An object as the edits so far leave it. It belongs to its scene, not to a tile."""
 
     __tablename__ = "objects"
-    __table_args__ = (Index("ix_objects_bounds", "scene_id", "top", "bottom", "left", "right"),)
+    __table_args__ = (
+        Index("ix_objects_bounds", "scene_id", "top", "bottom", "left", "right"),
+        Index(None, "scene_id", "class_name", "top"),
+    )
 
     scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"), primary_key=True)
     id: Mapped[UUID] = mapped_column(primary_key=True)

@@ -1,10 +1,11 @@
 """Handing tiles to reviewers."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from tilewise.database import now
 from tilewise.loop import leasing
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import QueueOut, Waiting
@@ -20,9 +21,25 @@ class Survey(NamedTuple):
     comparison_due: bool
 
 
-def survey(db: Session, *, project: Project, user_id: int) -> Survey:
-    """All the work that grows with the project. It needs no lock, so no analyst waits for it."""
-    return Survey(share.shortlist(db, project=project, user_id=user_id), doubts.is_due(db, project=project))
+class Surveyor:
+    """Does all the work that grows with the project. It needs no lock, so no analyst waits for it.
+
+    A shortlist is checked again under the lock, so an ample one serves a reviewer's next verdicts too.
+    """
+
+    def __init__(self) -> None:
+        self._latest: dict[tuple[int, int], tuple[object, datetime, share.Shortlist]] = {}
+
+    def survey(self, db: Session, *, project: Project, user_id: int) -> Survey:
+        # A new share or new doubts call for another order at once.
+        basis = (project.review_share, doubts.last_compared(db, project=project))
+        if latest := self._latest.get((project.id, user_id)):
+            its_basis, taken_at, shortlist = latest
+            if its_basis == basis and taken_at > now() - doubts.REST and shortlist.is_ample(db):
+                return Survey(shortlist, comparison_due=False)
+        shortlist = share.shortlist(db, project=project, user_id=user_id)
+        self._latest[project.id, user_id] = basis, now(), shortlist
+        return Survey(shortlist, doubts.is_due(db, project=project))
 
 
 def top_up(

@@ -1,12 +1,14 @@
 """Where a project stands, for its page."""
 
+from collections import Counter
+
 from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
-from tilewise.imagery.tables import Scene, Tile
+from tilewise.imagery.tables import Scene
 from tilewise.jobs.tables import ACTIVE, STOPPED, Job
-from tilewise.labelling import proposals
-from tilewise.labelling.tables import Label
+from tilewise.labelling import tally
+from tilewise.labelling.schemas import ProposalCounts
 from tilewise.loop import policy
 from tilewise.loop.schemas import BudgetOut, SceneCounts, StatusOut, TileCounts
 from tilewise.loop.situation import observe
@@ -18,6 +20,16 @@ from tilewise.rounds.lifecycle import current_round
 from tilewise.rounds.queue import awaits_sample
 from tilewise.rounds.schemas import RoundOut
 
+_SPENDING_NOTHING = (
+    "skips",
+    "corrections",
+    "imports",
+    "suggestions",
+    "evaluation",
+    "conflicts",
+    "second_opinions",
+)
+
 
 def status(db: Session, *, project: Project) -> StatusOut:
     open_round = current_round(db, project_id=project.id)
@@ -25,43 +37,27 @@ def status(db: Session, *, project: Project) -> StatusOut:
     state = policy.state(situation)
     model = live_model(db, project_id=project.id)
     scenes, tiles = _count_imagery(db, project)
+    counts = tally.counts(db, project=project)
     return StatusOut(
         state=state,
         message=policy.EXPLANATIONS[state],
         working=situation.ingesting or situation.model_pending or situation.ranking or situation.sampling,
-        budget=budget(db, project, leased=situation.leased),
+        budget=budget(db, project, leased=situation.leased, counts=counts),
         round=RoundOut.model_validate(open_round) if open_round else None,
         model=ModelOut.model_validate(model) if model else None,
         training_error=_training_error(db, project),
         model_held=project.held_at_model is not None,
         scenes=scenes,
         tiles=tiles,
-        proposals=proposals.count(db, project_id=project.id),
+        proposals=ProposalCounts(**{name: counts[name] for name in ProposalCounts.model_fields}),
     )
 
 
-def budget(db: Session, project: Project, *, leased: int) -> BudgetOut:
-    answer = and_(Label.conflict.is_(None), Label.answer.not_in(["skipped", "partial"]))
-    current = and_(answer, Label.revision == Tile.revision)
-    in_pool = Tile.role == "pool"
-    kinds = {
-        "skips": and_(Label.conflict.is_(None), Label.answer == "skipped", ~Label.second_opinion),
-        "corrections": and_(
-            answer, Label.source.in_(["analyst", "reviewer"]), ~Label.spent, Label.revision > 1
-        ),
-        "imports": and_(current, Label.source == "import", in_pool),
-        "suggestions": and_(current, Label.source == "machine", in_pool),
-        "evaluation": and_(current, Label.source != "machine", Tile.role == "evaluation"),
-        "conflicts": Label.conflict.is_not(None),
-        "second_opinions": Label.second_opinion,
-    }
-    counts = select(*(func.count().filter(kind).label(name) for name, kind in kinds.items()))
-    spending_nothing = db.execute(
-        counts.select_from(Label).join(Tile).where(Label.project_id == project.id)
-    ).one()
+def budget(db: Session, project: Project, *, leased: int, counts: Counter[str] | None = None) -> BudgetOut:
+    counts = counts or tally.counts(db, project=project)
     return BudgetOut(
-        **spending_nothing._asdict(),
-        reviews=db.execute(select(func.count(Review.id)).filter_by(project_id=project.id)).scalar_one(),
+        **{name: counts[name] for name in _SPENDING_NOTHING},
+        reviews=db.execute(select(func.count()).where(Review.project_id == project.id)).scalar_one(),
         total=project.budget,
         batch=project.batch,
         target_f1=project.target_f1,

@@ -13,11 +13,12 @@ from tilewise.accounts import tokens
 from tilewise.database import now
 from tilewise.imagery import uploads
 from tilewise.imagery.tables import ImportFolder
-from tilewise.jobs import attempts, results
+from tilewise.jobs import attempts
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.queueing import requeue, run_again
 from tilewise.jobs.tables import Job
 from tilewise.jobs.terms import Queue
+from tilewise.labelling import tally
 from tilewise.loop.advance import changing
 from tilewise.projects.tables import Project
 from tilewise.service import Service
@@ -78,8 +79,6 @@ class Sweeper:
             keys = uploads.forget_spent(db)
         for key in keys:
             self._service.files.delete(key)
-        self._service.files.delete_abandoned()
-        self._service.files.delete_older(results.FOLDER, than=results.KEPT)
 
     def _look_at_watched_folders(self) -> None:
         since = now() - timedelta(seconds=self._service.settings.watch_seconds)
@@ -94,8 +93,8 @@ class Sweeper:
             project_ids = db.scalars(projects).all()
         for project_id in project_ids:
             try:
-                with changing(self._service, project_id):
-                    pass
+                with changing(self._service, project_id) as (db, project):
+                    tally.keep(db, project=project)
             except Exception:  # one project's trouble must not hold up the others
                 log.exception("Project %d could not advance.", project_id)
 

@@ -1,4 +1,4 @@
-"""Deleting checkpoints that nothing needs. A model's row, with its scores and its labels, stays."""
+"""Deleting files and checkpoints that nothing needs. A model's row, with its scores and its labels, stays."""
 
 import logging
 import threading
@@ -8,6 +8,7 @@ from sqlalchemy import exists, select
 
 from tilewise.database import now
 from tilewise.files import ABANDONED, FileStore
+from tilewise.jobs import results
 from tilewise.jobs.tables import ACTIVE, QUEUE_OF, Job
 from tilewise.loop.advance import locked
 from tilewise.models.tables import Model
@@ -28,9 +29,15 @@ def prune_regularly(service: Service, stop: threading.Event) -> None:
                 project_ids = db.scalars(select(Project.id)).all()
             for project_id in project_ids:
                 prune_project(service, project_id)
+            prune_leftovers(service.files)
         except Exception:
             log.exception("Pruning failed, and will be tried again.")
         stop.wait(PRUNE_SECONDS)
+
+
+def prune_leftovers(files: FileStore) -> None:
+    files.delete_abandoned()
+    files.delete_older(results.FOLDER, than=results.KEPT)
 
 
 def prune_project(service: Service, project_id: int) -> None:

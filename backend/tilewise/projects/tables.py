@@ -1,7 +1,7 @@
 import random
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tilewise.database import Base, Row, now
@@ -30,6 +30,8 @@ class Project(Row):
     batch: Mapped[int]
     target_f1: Mapped[float | None]
     spent: Mapped[int] = mapped_column(default=0)
+    # Counts of its labels up to some id; see `labelling.tally`. Emptying it is always safe.
+    tally: Mapped[dict[str, int]] = mapped_column(JSON, default=dict, server_default="{}")
 
     review_share: Mapped[float] = mapped_column(default=0.0)
     second_opinion_share: Mapped[float] = mapped_column(default=0.0)

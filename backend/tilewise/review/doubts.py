@@ -1,6 +1,6 @@
 """Asking a model what it makes of the labels that may be reviewed."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Select, exists, select
 from sqlalchemy.orm import Session
@@ -22,7 +22,7 @@ REST = timedelta(seconds=30)
 def uncompared(project_id: int) -> Select[Label]:
     """Never an evaluation label: to correct those that the model disputes would flatter its F1."""
     compared = exists().where(Disagreement.label_id == Label.id)
-    return unreviewed(Tile.project_id == project_id).where(Tile.role == "pool", ~compared)
+    return unreviewed(Label.project_id == project_id, ~compared).where(Tile.role == "pool")
 
 
 def request(db: Session, *, project: Project) -> None:
@@ -49,6 +49,11 @@ def start(db: Session, *, project: Project) -> None:
         enqueue(db, project_id=project.id, kind="compare", subject="labels to review", arguments={})
     elif job.finished_at:
         run_again(db, job)
+
+
+def last_compared(db: Session, *, project: Project) -> datetime | None:
+    job = _job(db, project)
+    return job.finished_at if job else None
 
 
 def _job(db: Session, project: Project) -> Job | None:

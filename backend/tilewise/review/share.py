@@ -1,22 +1,24 @@
 """The share of labels to review, most doubted first.
 
-Counting and ordering it reads every label, so that is done before the project's lock is taken. Under the
+Ordering it reads every label, so that is done before the project's lock is taken. Under the
 lock, only the few tiles that it found are checked again.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import BigInteger, ColumnElement, Select, and_, cast, distinct, exists, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
+from tilewise.labelling import tally
 from tilewise.labelling.labels import IS_CURRENT
 from tilewise.labelling.tables import Label
 from tilewise.projects.tables import Project
 from tilewise.review.referrals import has_labelled, is_referred
-from tilewise.review.tables import Disagreement, Review
+from tilewise.review.tables import Disagreement, Referral, Review
 from tilewise.rounds.queue import IN_USE, UNLEASED
 from tilewise.rounds.tables import Lease
 
@@ -28,6 +30,7 @@ SHORTLIST = 128
 # Knuth's multiplicative hash: an order that is fixed, yet follows neither analyst nor time.
 _SHUFFLED = cast(Label.id, BigInteger) * 2654435761 % 2**32
 _ANSWERED = and_(IN_USE, Tile.state == "labelled")
+_UNREVIEWED = ~exists().where(Review.label_id == Label.id)
 # A conflict or a disagreement is no part of the share, nor is a verdict that came too late.
 _COUNTS = and_(Review.rival_id.is_(None), Review.applied)
 
@@ -40,6 +43,11 @@ class Shortlist:
     left: int
     last_review_id: int
     tile_ids: Sequence[int]
+
+    def is_ample(self, db: Session) -> bool:
+        """Whether most of a whole shortlist is still owed and free, so that a new one can wait."""
+        free = unreviewed(Tile.id.in_(self.tile_ids)).where(UNLEASED).with_only_columns(func.count())
+        return min(self.left_now(db), db.execute(free).scalar_one()) > SHORTLIST // 2
 
     def left_now(self, db: Session) -> int:
         own = func.count(distinct(Review.tile_id)).filter(Review.project_id == self.project_id, _COUNTS)
@@ -58,9 +66,8 @@ def shortlist(db: Session, *, project: Project, user_id: int) -> Shortlist:
     """Takes a snapshot. It lists leased tiles too, since their leases may have run out."""
     owed, tile_ids = left(db, project=project), []
     if owed:
-        theirs = _for_reviewer(user_id, Tile.project_id == project.id).outerjoin(Disagreement)
-        best = theirs.order_by(func.coalesce(Disagreement.score, UNDECIDED).desc(), _SHUFFLED)
-        tile_ids = list(db.scalars(best.limit(SHORTLIST + _leased(db, project.id))))
+        wanted = SHORTLIST + _leased(db, project.id)
+        tile_ids = list(islice(_most_doubted(db, project.id, user_id), wanted))
     return Shortlist(project.id, owed, db.scalar(select(func.max(Review.id))) or 0, tile_ids)
 
 
@@ -68,26 +75,41 @@ def left(db: Session, *, project: Project) -> int:
     """A tile counts towards the share once."""
     if project.review_share == 0:
         return 0
-    own = Tile.project_id == project.id
-    by_people = select(func.count()).select_from(Label).join(Tile, IS_CURRENT)
-    labelled = db.execute(
-        by_people.where(own, _ANSWERED, Label.source.in_(["analyst", "reviewer"]))
-    ).scalar_one()
-    done = select(func.count(distinct(Review.tile_id))).where(Review.project_id == project.id, _COUNTS)
+    counts = tally.counts(db, project=project)
+    verdicts = select(func.count(distinct(Review.tile_id)).filter(_COUNTS), func.count())
+    done, reviews = db.execute(verdicts.where(Review.project_id == project.id)).one()
     # Rounded first, since a tenth of 30 is a little over 3 in floating point.
-    owed = math.ceil(round(project.review_share * labelled, 6)) - db.execute(done).scalar_one()
-    available = unreviewed(own).with_only_columns(Tile.id).where(~is_referred(Tile.id)).limit(max(0, owed))
+    share = math.ceil(round(project.review_share * (counts["by_analysts"] + counts["by_reviewers"]), 6))
+    owed = max(0, share - done)
+    referrals = db.execute(select(func.count()).where(Referral.project_id == project.id)).scalar_one()
+    if owed <= counts["by_analysts"] - reviews - referrals:
+        return owed
+    available = unreviewed(Tile.project_id == project.id).with_only_columns(Tile.id)
+    available = available.where(~is_referred(Tile.id)).limit(owed)
     return db.execute(select(func.count()).select_from(available.subquery())).scalar_one()
 
 
-def unreviewed(tiles: ColumnElement[bool]) -> Select[Label]:
+def unreviewed(*among: ColumnElement[bool]) -> Select[Label]:
     """Analysts' current answers."""
-    reviewed = exists().where(Review.label_id == Label.id)
-    return select(Label).join(Tile, IS_CURRENT).where(tiles, _ANSWERED, Label.source == "analyst", ~reviewed)
+    return (
+        select(Label).join(Tile, IS_CURRENT).where(*among, _ANSWERED, Label.source == "analyst", _UNREVIEWED)
+    )
 
 
-def _for_reviewer(user_id: int, tiles: ColumnElement[bool]) -> Select[int]:
-    return unreviewed(tiles).with_only_columns(Tile.id).where(~has_labelled(user_id), ~is_referred(Tile.id))
+def _most_doubted(db: Session, project_id: int, user_id: int) -> Iterator[int]:
+    """Tiles. Labels are ordered on what they say themselves, and then only the first are checked."""
+    answers = select(Label.id).filter_by(project_id=project_id, source="analyst").outerjoin(Disagreement)
+    answers = answers.where(Label.user_id != user_id, Label.answer != "skipped", _UNREVIEWED)
+    best = answers.order_by(func.coalesce(Disagreement.score, UNDECIDED).desc(), _SHUFFLED)
+    with db.connection().execute(best) as ordered:
+        for ids in ordered.scalars().partitions(2 * SHORTLIST):
+            free = _for_reviewer(user_id, Label.id.in_(ids)).add_columns(Label.id)
+            tile_of = {label_id: tile_id for tile_id, label_id in db.execute(free)}
+            yield from (tile_of[label_id] for label_id in ids if label_id in tile_of)
+
+
+def _for_reviewer(user_id: int, among: ColumnElement[bool]) -> Select[int]:
+    return unreviewed(among).with_only_columns(Tile.id).where(~has_labelled(user_id), ~is_referred(Tile.id))
 
 
 def _leased(db: Session, project_id: int, *conditions: ColumnElement[bool]) -> int:

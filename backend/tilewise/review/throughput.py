@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from statistics import median
 
 from sqlalchemy import ColumnElement, select
@@ -52,9 +53,8 @@ def throughput(
 
     work: defaultdict[int | None, _Work] = defaultdict(_Work)
     labels = select(Label.user_id, Label.tile_id, Label.answer, Label.second_opinion, Label.seconds)
-    for user_id, tile_id, answer, is_opinion, seconds in db.execute(
-        labels.where(Label.source == "analyst", *within(Label))
-    ):
+    rows = db.connection().execute(labels.where(Label.source == "analyst", *within(Label)))
+    for user_id, tile_id, answer, is_opinion, seconds in chain.from_iterable(rows.partitions(1000)):
         own = work[user_id]
         own.seconds += seconds or 0
         if answer == "skipped":
@@ -71,7 +71,7 @@ def throughput(
     reviews = select(
         Review.user_id, Review.verdict, Review.applied, Review.rival_id, Label.id, Label.user_id, Label.source
     )
-    for reviewer, verdict, applied, rival_id, label_id, author, source in db.execute(
+    for reviewer, verdict, applied, rival_id, label_id, author, source in db.connection().execute(
         reviews.join(Review.label).where(*within(Review))
     ):
         work[reviewer].counts["reviews"] += 1

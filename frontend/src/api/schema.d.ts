@@ -5186,12 +5186,12 @@ export interface operations {
     list_tiles: {
         parameters: {
             query?: {
-                scene_id?: number | null;
-                role?: ("pool" | "evaluation" | "excluded" | "outside" | "archived") | null;
-                state?: ("unlabelled" | "labelled" | "skipped") | null;
                 /** @description The `next` of the page before. */
                 after?: number | null;
                 limit?: number;
+                scene_id?: number | null;
+                role?: ("pool" | "evaluation" | "excluded" | "outside" | "archived") | null;
+                state?: ("unlabelled" | "labelled" | "skipped") | null;
             };
             header?: never;
             path: {
