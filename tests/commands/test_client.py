@@ -20,7 +20,7 @@ from tilewise import errors
 from tilewise.client import Client, connection
 from tilewise.labelling.schemas import LabelIn
 
-MANUAL = Path(__file__).parents[2] / "docs/client.md"
+MANUAL = Path(__file__).parents[2] / "docs/api.md"
 
 
 def test_the_manuals_example_runs(embedded, tmp_path):
