@@ -65,7 +65,9 @@ def worker(
     from tilewise_worker.tasks.worker import Worker
 
     if supervised:
-        supervisor.follow_parent(in_background=queue != "interactive")
+        supervisor.follow_parent()
+    if queue != "interactive":
+        supervisor.yield_the_cpu()
     service = startup.connect_migrated()
     service.settings.device = device or service.settings.device
     Worker(service, [queue] if queue else ["data", "model"]).serve()

@@ -13,7 +13,7 @@ from tilewise.service import Service
 
 WATCH_SECONDS = 0.2
 RESTART_SECONDS = 2
-NICENESS = 5
+NICENESS = 10
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +40,8 @@ def supervise(service: Service, queue: Queue, stop: threading.Event) -> None:
             stop.wait(RESTART_SECONDS)
 
 
-def follow_parent(*, in_background: bool) -> None:
-    """In the worker: end when the supervisor does, however that ends. Background work yields the CPU."""
+def follow_parent() -> None:
+    """In the worker: end when the supervisor does, however that ends."""
 
     def exit_when_orphaned() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -49,6 +49,10 @@ def follow_parent(*, in_background: bool) -> None:
 
     # Celery would advise an option of its own command, which is not the one that was run.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    if in_background and hasattr(os, "nice"):
-        os.nice(NICENESS)
     threading.Thread(target=exit_when_orphaned, daemon=True).start()
+
+
+def yield_the_cpu() -> None:
+    """To the API and the interactive worker, which analysts wait for."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
