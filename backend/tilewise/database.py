@@ -1,10 +1,10 @@
 """Transactions on SQLite or Postgres."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -21,13 +21,12 @@ from sqlalchemy import (
     String,
     Table,
     TypeDecorator,
-    create_engine,
-    event,
     make_url,
 )
 from sqlalchemy.exc import DatabaseError, DBAPIError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
+from tilewise import engines
 from tilewise.errors import UnavailableError
 
 
@@ -94,26 +93,15 @@ class Database:
     def __init__(self, place: str | Path) -> None:
         """Takes a Postgres URL, or the path of a SQLite file."""
         url = URL.create("sqlite", database=str(place)) if isinstance(place, Path) else make_url(place)
-        # Parameters are labels and hashes, which must stay out of the log.
-        engine = partial(create_engine, pool_size=10, hide_parameters=True)
-        self._writer_turn: AbstractContextManager[object]
-        if url.get_backend_name() == "sqlite":
-            self.engine = engine(url, connect_args={"timeout": 60}, max_overflow=-1)
-            event.listen(self.engine, "connect", _configure_sqlite)
-            event.listen(self.engine, "begin", _begin_sqlite)
-            self._reader = self.engine.execution_options(read_only=True)
-            # SQLite makes waiting writers poll; threads of one process queue here instead.
-            self._writer_turn = threading.Lock()
-        else:
-            url = url.set(drivername="postgresql+psycopg")
-            self.engine = engine(
-                url, pool_pre_ping=True, max_overflow=10, connect_args={"connect_timeout": 10}
-            )
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
-            self._writer_turn = nullcontext()
+        self._one_writer = url.get_backend_name() == "sqlite"
+        self.engine, self._reader, self._glancer = (engines.sqlite if self._one_writer else engines.postgres)(
+            url
+        )
+        self._turns: defaultdict[int | None, threading.Lock] = defaultdict(threading.Lock)
 
     def close(self) -> None:
         self.engine.dispose()
+        self._reader.dispose()
 
     def reachable(self) -> Connection:
         """A connection, or an error for whoever is starting the service."""
@@ -131,15 +119,24 @@ class Database:
         with Session(self._reader) as db:
             yield db
 
+    def glancing(self) -> AbstractContextManager[Connection]:
+        """For a single query, which needs no transaction around it."""
+        return self._glancer.connect()
+
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """A transaction that commits when the block ends, or rolls back if it raises."""
-        with self._writer_turn, Session(self.engine, expire_on_commit=False) as db, db.begin():
+    def writing(self, *, locking: int | None = None) -> Iterator[Session]:
+        """A transaction that commits when the block ends, or rolls back if it raises.
+
+        `locking` is the project whose lock it will take. Threads that want the same queue here, holding no
+        connection: SQLite makes its waiting writers poll, and Postgres lets latecomers overtake.
+        """
+        turn = self._turns[None] if self._one_writer else self._turns[locking] if locking else nullcontext()
+        with turn, Session(self.engine, expire_on_commit=False) as db, db.begin():
             yield db
 
 
 def insert_many(db: Session, table: str, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
-    """By the driver's quickest way, which takes plain numbers and text, and knows only the table's defaults."""
+    """By the driver's quickest way. It takes plain numbers and text, and applies only server defaults."""
     connection, target = db.connection(), f"{table} ({', '.join(columns)})"
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(
@@ -155,14 +152,3 @@ def insert_many(db: Session, table: str, columns: Sequence[str], rows: Iterable[
                 copy.write_row(row)
     except driver.Error as error:
         raise DBAPIError.instance(statement, None, error, driver.Error) from error
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # _begin_sqlite starts transactions, not the driver
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    read_only = connection.get_execution_options().get("read_only")
-    connection.exec_driver_sql("BEGIN" if read_only else "BEGIN IMMEDIATE")

@@ -21,9 +21,9 @@ class Service:
         self.broker = Broker(settings)
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
+    def transaction(self, *, locking: int | None = None) -> Iterator[Session]:
         """A transaction that, once committed, wakes a worker for each job it queued."""
-        with self.database.writing() as db:
+        with self.database.writing(locking=locking) as db:
             yield db
         for queue in queues_to_wake(db):
             self.broker.wake(queue)

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Select, and_, delete, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from tilewise.accounts.tables import Token, TokenKind, User
@@ -13,6 +13,13 @@ from tilewise.errors import NotFoundError
 
 SESSION_LIFETIME = timedelta(days=14)
 _LIFETIMES: dict[TokenKind, timedelta] = {"session": SESSION_LIFETIME, "setup": timedelta(days=7)}
+
+_IS_VALID = and_(
+    Token.secret_hash == bindparam("presented_hash"),
+    Token.kind == bindparam("presented_kind"),
+    or_(Token.expires_at.is_(None), Token.expires_at > bindparam("now")),
+)
+OWNER = select(User).join(Token).where(_IS_VALID, ~User.disabled)
 
 
 def issue(db: Session, *, kind: TokenKind, user_id: int | None, name: str = "") -> tuple[Token, str]:
@@ -25,12 +32,12 @@ def issue(db: Session, *, kind: TokenKind, user_id: int | None, name: str = "") 
 
 
 def is_valid(secret: str, kind: TokenKind) -> ColumnElement[bool]:
-    unexpired = or_(Token.expires_at.is_(None), Token.expires_at > now())
-    return and_(Token.secret_hash == _hash(secret), Token.kind == kind, unexpired)
+    return _IS_VALID.params(presenting(secret, kind))
 
 
-def owner(db: Session, *, secret: str, kind: TokenKind) -> User | None:
-    return db.scalar(select(User).join(Token).where(is_valid(secret, kind), ~User.disabled))
+def presenting(secret: str, kind: TokenKind) -> dict[str, object]:
+    """The parameters of `OWNER`."""
+    return {"presented_hash": _hash(secret), "presented_kind": kind, "now": now()}
 
 
 def api_tokens(user_id: int) -> Select[Token]:

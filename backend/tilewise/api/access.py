@@ -22,6 +22,7 @@ from tilewise.projects.terms import Role
 from tilewise.service import Service
 
 SESSION_COOKIE = "tilewise_session"
+_SIGN_IN = "Sign in, or send a valid token as 'Authorization: Bearer …'."
 
 PathId = Annotated[int, Path(ge=1, le=MAX_ID)]
 Cookie = Annotated[str | None, Depends(APIKeyCookie(name=SESSION_COOKIE, auto_error=False))]
@@ -36,27 +37,18 @@ async def _service(request: Request) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
-@dataclass(frozen=True)
-class _Secrets:
-    token: str | None
-    cookie: str | None
-
-    def user(self, db: Session) -> User | None:
-        if self.token is not None:
-            return tokens.owner(db, secret=self.token, kind="api")
-        return tokens.owner(db, secret=self.cookie, kind="session") if self.cookie else None
+async def _presented(bearer: _Bearer, cookie: Cookie) -> dict[str, object] | None:
+    if bearer is not None:
+        return tokens.presenting(bearer.credentials, "api")
+    return tokens.presenting(cookie, "session") if cookie else None
 
 
-async def _secrets(bearer: _Bearer, cookie: Cookie) -> _Secrets:
-    return _Secrets(bearer.credentials if bearer else None, cookie)
-
-
-_Presented = Annotated[_Secrets, Depends(_secrets)]
+_Presented = Annotated[dict[str, object] | None, Depends(_presented)]
 
 
 def _visitor(service: TheService, presented: _Presented) -> User | None:
     with service.database.reading() as db:
-        return presented.user(db)
+        return db.scalar(tokens.OWNER, presented) if presented else None
 
 
 Visitor = Annotated[User | None, Depends(_visitor)]
@@ -64,7 +56,7 @@ Visitor = Annotated[User | None, Depends(_visitor)]
 
 def _signed_in(user: Visitor) -> User:
     if user is None:
-        raise NotSignedInError("Sign in, or send a valid token as 'Authorization: Bearer …'.")
+        raise NotSignedInError(_SIGN_IN)
     return user
 
 
@@ -129,10 +121,12 @@ class _AtLeast:
     role: Role
 
     def __call__(self, project_id: PathId, service: TheService, presented: _Presented) -> ProjectAccess:
-        with service.database.reading() as db:
-            user = _signed_in(presented.user(db))
-            role = members.require_role(db, user=user, project_id=project_id, least=self.role)
-            return ProjectAccess(service, user.id, project_id, role)
+        with service.database.glancing() as db:
+            caller = presented and db.execute(members.CALLER, presented | {"project_id": project_id}).first()
+        if not caller:
+            raise NotSignedInError(_SIGN_IN)
+        role = members.require_role(caller, project_id=project_id, least=self.role)
+        return ProjectAccess(service, caller.id, project_id, role)
 
 
 AsAnalyst = Annotated[ProjectAccess, Depends(_AtLeast("analyst"))]

@@ -4,7 +4,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
 
 from tilewise.api import (
     accounts,
@@ -87,6 +89,10 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(Guard, settings=service.settings)
     app.add_middleware(monitoring.Recorder)
     failures.install(app)
+    # Only these: the API's answers are small, hold secrets, and are waited for.
+    app.mount(
+        "/assets", GZipMiddleware(StaticFiles(directory=PAGES / "assets", check_dir=False), compresslevel=4)
+    )
     app.frontend("/", directory=PAGES, fallback="index.html", check_dir=False)
     return app
 

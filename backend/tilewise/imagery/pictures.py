@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
+from sqlalchemy.orm import Session
 
 from tilewise.errors import NotFoundError
 from tilewise.files import FileStore
@@ -14,12 +15,25 @@ from tilewise.raster.source import MAX_SIDE
 Position = Annotated[int, Field(ge=-MAX_SIDE, le=MAX_SIDE)]
 Length = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 
+_MOST_VIEWS = 2_000
+_views: dict[object, SceneView] = {}
+
 
 class Window(NamedTuple):
     x: int
     y: int
     width: int
     height: int
+
+
+def stored_view(db: Session, scene_id: int) -> SceneView:
+    """Kept, since nothing in it changes once the scene is ingested, and no id is given out twice."""
+    key = db.get_bind(), scene_id
+    if (known := _views.get(key)) is None:
+        if len(_views) >= _MOST_VIEWS:
+            _views.clear()
+        known = _views[key] = view(db.get_one(Scene, scene_id))
+    return known
 
 
 def view(scene: Scene) -> SceneView:

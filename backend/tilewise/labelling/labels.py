@@ -2,11 +2,12 @@
 
 from uuid import UUID
 
-from sqlalchemy import and_, exists, func, select
+from sqlalchemy import and_, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
-from tilewise.imagery.tables import Scene, Tile
+from tilewise.imagery import pictures
+from tilewise.imagery.tables import Tile
 from tilewise.labelling.objects import apply_edits
 from tilewise.labelling.precedence import conflict
 from tilewise.labelling.schemas import LabelIn
@@ -21,6 +22,7 @@ from tilewise.rounds.lifecycle import current_round
 
 IS_CURRENT = and_(Label.tile_id == Tile.id, Label.revision == Tile.revision)
 
+_BY_CLIENT_ID = select(Label).filter_by(project_id=bindparam("project_id"), client_id=bindparam("client_id"))
 _ANSWERS: dict[Kind, tuple[Answer, ...]] = {
     "objects": ("outlined", "skipped"),
     "change": ("changed", "unchanged", "skipped"),
@@ -28,7 +30,7 @@ _ANSWERS: dict[Kind, tuple[Answer, ...]] = {
 
 
 def find(db: Session, *, project_id: int, client_id: UUID) -> Label | None:
-    return db.scalar(select(Label).filter_by(project_id=project_id, client_id=client_id))
+    return db.scalar(_BY_CLIENT_ID, {"project_id": project_id, "client_id": client_id})
 
 
 def already_stored(db: Session, *, project: Project, user_id: int, request: LabelIn) -> Label | None:
@@ -56,9 +58,13 @@ def parse(db: Session, *, project: Project, tile: Tile, request: LabelIn) -> Lab
 
 def store(db: Session, *, project: Project, tile: Tile, label: Label, current: Label | None) -> None:
     """A person's label, which may spend the budget."""
-    if tile.role == "pool" and not tile.answered and label.answer != "skipped":
-        _spend(db, project, label)
+    spends = tile.role == "pool" and not tile.answered and label.answer != "skipped"
+    open_round = current_round(db, project_id=project.id) if spends else None
+    label.spent, label.round_id = spends, open_round.id if open_round else None
     record(db, tile=tile, label=label, current=current)
+    project.spent += spends
+    if open_round:
+        open_round.labelled += 1
     queue.withdraw(db, tile_id=tile.id)
     if tile.sample_position is not None and not db.scalar(
         select(exists().where(queue.awaits_sample(project.id)))
@@ -74,8 +80,8 @@ def record(db: Session, *, tile: Tile, label: Label, current: Label | None) -> N
         label.revision = tile.revision = tile.revision + 1
         tile.state = "skipped" if label.answer == "skipped" else "labelled"
         tile.answered = tile.answered or label.answer != "skipped"
-    db.add(label)
     apply_edits(db, scene_id=tile.scene_id, label=label)
+    db.add(label)
 
 
 def current_label(db: Session, *, tile: Tile) -> Label | None:
@@ -97,14 +103,6 @@ def check_class(project: Project, name: str) -> None:
         )
 
 
-def _spend(db: Session, project: Project, label: Label) -> None:
-    label.spent = True
-    project.spent += 1
-    if open_round := current_round(db, project_id=project.id):
-        label.round_id = open_round.id
-        open_round.labelled += 1
-
-
 def _check_fits(project: Project, request: LabelIn, classes: list[str]) -> None:
     if request.answer not in _ANSWERS[project.kind]:
         answers = ", ".join(_ANSWERS[project.kind])
@@ -118,7 +116,7 @@ def _check_fits(project: Project, request: LabelIn, classes: list[str]) -> None:
 def _parse_edits(db: Session, tile: Tile, request: LabelIn) -> list[Edit]:
     if not request.edits:
         return []
-    scene = db.get_one(Scene, tile.scene_id).raster
+    scene = pictures.stored_view(db, tile.scene_id)
     edits = [Edit(**edit.model_dump(exclude={"outline"})) for edit in request.edits]
     for number, (edit, sent) in enumerate(zip(edits, request.edits, strict=True), start=1):
         if sent.outline is not None:

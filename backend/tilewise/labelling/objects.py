@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon
-from sqlalchemy import ColumnElement, Select, and_, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
@@ -32,6 +32,22 @@ def reaches_into(scene_id: Any, left: Any, top: Any, right: Any, bottom: Any) ->
     across = and_(SceneObject.right > left, SceneObject.left < right)
     down = and_(SceneObject.bottom > top, SceneObject.top < bottom)
     return and_(SceneObject.scene_id == scene_id, ~SceneObject.removed, across, down)
+
+
+_SIDES, _MARGIN = ("left", "top", "right", "bottom"), bindparam("margin", type_=Integer)
+_NEARBY = (
+    select(SceneObject)
+    .filter_by(class_name=bindparam("class_name"))
+    .where(reaches_into(bindparam("scene_id"), *map(bindparam, _SIDES)))
+    .order_by(SceneObject.id)
+)
+_WIDENED = Tile.x - _MARGIN, Tile.y - _MARGIN, Tile.x + Tile.width + _MARGIN, Tile.y + Tile.height + _MARGIN
+_AROUND = (
+    select(Tile.id, SceneObject)
+    .join_from(Tile, SceneObject, reaches_into(Tile.scene_id, *_WIDENED))
+    .where(Tile.id.in_(bindparam("tile_ids")))
+    .order_by(SceneObject.id)
+)
 
 
 def reached(drawn: Sequence[Any], windows: Windows) -> NDArray[np.intp]:
@@ -69,21 +85,35 @@ def duplicates(first: Sequence[MultiPolygon], second: Sequence[MultiPolygon]) ->
     return [(one, other) for one, other in pairs.T[shares > DUPLICATE_OVERLAP].tolist()]
 
 
-def around(db: Session, *, tile: Tile, margin: int) -> Sequence[SceneObject]:
-    bounds = (tile.x - margin, tile.y - margin, tile.x + tile.width + margin, tile.y + tile.height + margin)
-    return db.scalars(_reaching_into(tile.scene_id, *bounds)).all()
+def around(db: Session, *, tile: Tile, margin: int) -> list[SceneObject]:
+    return around_each(db, tiles=[tile], margin=margin)[tile.id]
+
+
+def around_each(db: Session, *, tiles: Sequence[Tile], margin: int) -> dict[int, list[SceneObject]]:
+    """By tile id."""
+    found: dict[int, list[SceneObject]] = {tile.id: [] for tile in tiles}
+    for tile_id, one in db.execute(_AROUND, {"tile_ids": list(found), "margin": margin}):
+        found[tile_id].append(one)
+    return found
 
 
 def apply_edits(db: Session, *, scene_id: int, label: Label) -> None:
     """An edit of an object that changed after it was shown is kept as a conflict; the others still apply."""
     for edit in label.edits:
         edit.outcome = "conflict"
-    if label.applied:
-        for edit in label.edits:
-            edit.outcome = _apply(db, scene_id=scene_id, label=label, edit=edit)
+    added: list[SceneObject] = []
+    for edit in label.edits if label.applied else []:
+        edit.outcome = _apply(db, scene_id=scene_id, label=label, edit=edit)
+        if edit.outcome == "added":
+            added.append(
+                SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
+            )
+            _revise(added[-1], label=label, outline=edit.outline, is_box=edit.is_box)
+    db.add_all(added)
 
 
 def _apply(db: Session, *, scene_id: int, label: Label, edit: Edit) -> Outcome:
+    """Leaves a new object to the caller, so that a label's are inserted together."""
     existing = db.get(SceneObject, (scene_id, edit.object_id))
     if existing is not None:
         if existing.revision != edit.based_on or outranks(existing.source, label.source):
@@ -100,20 +130,20 @@ def _apply(db: Session, *, scene_id: int, label: Label, edit: Edit) -> Outcome:
             whole = edit.outline if duplicate.is_box else polygonal(duplicate.outline.union(edit.outline))
             _revise(duplicate, label=label, outline=whole, is_box=False)
         return "merged"
-    added = SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
-    _revise(added, label=label, outline=edit.outline, is_box=edit.is_box)
-    db.add(added)
     return "added"
 
 
 def _find_duplicate(db: Session, *, scene_id: int, label: Label, edit: Edit) -> SceneObject | None:
     outline: MultiPolygon = edit.outline
-    nearby = _reaching_into(scene_id, *outline.bounds).filter_by(class_name=edit.class_name)
+    place = dict(zip(_SIDES, outline.bounds, strict=True), scene_id=scene_id, class_name=edit.class_name)
     # What one label, or one file, lists as separate objects stays separate.
-    nearby = nearby.where(SceneObject.id.not_in([other.object_id for other in label.edits]))
-    if label.source == "import":
-        nearby = nearby.where(SceneObject.source != "import")
-    closest = max(db.scalars(nearby), key=lambda other: overlap(outline, other.outline), default=None)
+    listed = {other.object_id for other in label.edits}
+    nearby = [
+        other
+        for other in db.scalars(_NEARBY, place)
+        if other.id not in listed and not other.source == label.source == "import"
+    ]
+    closest = max(nearby, key=lambda other: overlap(outline, other.outline), default=None)
     return closest if closest and overlap(outline, closest.outline) > DUPLICATE_OVERLAP else None
 
 
@@ -123,7 +153,3 @@ def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None, 
     if outline is not None:
         target.outline, target.is_box = outline, is_box
         target.left, target.top, target.right, target.bottom = outline.bounds
-
-
-def _reaching_into(scene_id: int, *bounds: float) -> Select[SceneObject]:
-    return select(SceneObject).where(reaches_into(scene_id, *bounds)).order_by(SceneObject.id)

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from shapely import MultiPolygon
-from sqlalchemy import delete, exists, func, or_, select
+from sqlalchemy import bindparam, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
 from tilewise.labelling.objects import DUPLICATE_OVERLAP, overlap
-from tilewise.labelling.schemas import ProposalCounts
-from tilewise.labelling.tables import Edit, Label, Proposal, SceneObject
+from tilewise.labelling.tables import Proposal, SceneObject
 from tilewise.rounds.tables import Lease
+
+_OF_TILES = select(Proposal).where(Proposal.tile_id.in_(bindparam("tile_ids"))).order_by(Proposal.id)
 
 
 def replace(
@@ -27,20 +28,15 @@ def replace(
     )
 
 
-def for_tile(db: Session, *, tile: Tile, drawn: Sequence[SceneObject]) -> list[Proposal]:
-    """None for an evaluation tile, whose label must owe nothing to the model that it measures."""
-    if tile.role != "pool" or tile.answered:
-        return []
-    return [
-        proposal
-        for proposal in db.scalars(select(Proposal).filter_by(tile_id=tile.id).order_by(Proposal.id))
-        if all(overlap(proposal.outline, one.outline) <= DUPLICATE_OVERLAP for one in drawn)
-    ]
-
-
-def count(db: Session, *, project_id: int) -> ProposalCounts:
-    helped = (Label.project_id == project_id, Label.proposals > 0, Label.answer != "skipped")
-    shown = db.scalar(select(func.sum(Label.proposals)).where(*helped))
-    accepted = (func.count().filter(Edit.origin == origin) for origin in ("proposal", "fixed_proposal"))
-    unchanged, fixed = list(db.execute(select(*accepted).select_from(Edit).join(Label).where(*helped)).one())
-    return ProposalCounts(shown=shown or 0, unchanged=unchanged, fixed=fixed)
+def for_each(
+    db: Session, *, tiles: Sequence[Tile], drawn: Mapping[int, Sequence[SceneObject]]
+) -> dict[int, list[Proposal]]:
+    """By tile id. None for an evaluation tile, whose label must owe nothing to the model that it measures."""
+    found: dict[int, list[Proposal]] = {tile.id: [] for tile in tiles}
+    wanted = [tile.id for tile in tiles if tile.role == "pool" and not tile.answered]
+    for proposal in db.scalars(_OF_TILES, {"tile_ids": wanted}):
+        if all(
+            overlap(proposal.outline, one.outline) <= DUPLICATE_OVERLAP for one in drawn[proposal.tile_id]
+        ):
+            found[proposal.tile_id].append(proposal)
+    return found

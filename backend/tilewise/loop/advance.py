@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import delete
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from tilewise.database import now
 from tilewise.jobs.queueing import active_job, enqueue
 from tilewise.jobs.tables import Job
 from tilewise.loop import policy, runs
@@ -17,9 +16,12 @@ from tilewise.projects import schedules
 from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 from tilewise.rounds import lifecycle as rounds
-from tilewise.rounds.queue import recall_prefetched
+from tilewise.rounds.queue import end_expired, recall_prefetched
 from tilewise.rounds.tables import Lease, Round
 from tilewise.service import Service
+
+# NO KEY UPDATE, so that rows which merely refer to the project can still be inserted.
+_LOCK = select(Project).filter_by(id=bindparam("project_id")).with_for_update(key_share=True)
 
 
 class Standing(NamedTuple):
@@ -30,9 +32,8 @@ class Standing(NamedTuple):
 @contextmanager
 def locked(service: Service, project_id: int) -> Iterator[tuple[Session, Project]]:
     """A transaction that holds the project's lock. Take it before any other."""
-    with service.transaction() as db:
-        # NO KEY UPDATE, so that rows which merely refer to the project can still be inserted.
-        yield db, db.get_one(Project, project_id, with_for_update={"key_share": True})
+    with service.transaction(locking=project_id) as db:
+        yield db, db.scalars(_LOCK, {"project_id": project_id}).one()
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def changing(service: Service, project_id: int) -> Iterator[tuple[Session, Proje
 
 def advance(db: Session, project: Project) -> Standing:
     """Make every transition that is due; again, it changes nothing. The caller holds the project's lock."""
-    db.execute(delete(Lease).where(Lease.project_id == project.id, Lease.expires_at < now()))
+    end_expired(db, project_id=project.id)
     if schedules.take_due_slot(project):
         runs.start(db, project=project, trigger="schedule")
     open_round = rounds.current_round(db, project_id=project.id)

@@ -3,22 +3,16 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, and_, delete, select, update
+from sqlalchemy import Boolean, Integer, and_, bindparam, delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from tilewise.database import now
-from tilewise.imagery import pictures
-from tilewise.imagery.schemas import TileOut
-from tilewise.imagery.tables import Scene, Tile
-from tilewise.labelling import labels, objects, proposals
-from tilewise.labelling.schemas import CurrentLabel, ObjectOut, ProposalOut
-from tilewise.labelling.tables import SceneObject
-from tilewise.loop import policy
+from tilewise.imagery.tables import Tile
+from tilewise.loop import policy, views
 from tilewise.loop.advance import advance
-from tilewise.loop.schemas import LeaseOut, QueueOut, TileView, Waiting
+from tilewise.loop.schemas import QueueOut, Waiting
 from tilewise.projects.tables import Project
-from tilewise.review import blinds, cases, opinions, referrals
-from tilewise.review.schemas import ReviewOut
+from tilewise.review import opinions, referrals
 from tilewise.review.tables import SecondOpinion
 from tilewise.rounds.queue import recall_prefetched, unleased_entries, unleased_sample
 from tilewise.rounds.schemas import RoundOut
@@ -29,7 +23,24 @@ SENT_BACK_REASON = "A reviewer sent this label back. A new answer spends no budg
 OPINION_REASON = "A second opinion: answer from the imagery alone. It spends no budget."
 LEASES_TO_AN_OPINION = 4
 """While the round has tiles to give. When it has none, second opinions fill the wait."""
-LEAST_SURROUNDINGS = 256
+
+# Labelling and reviewing are two queues, and one person may have both open.
+_HELD = and_(
+    Lease.project_id == bindparam("project"),
+    Lease.user_id == bindparam("user"),
+    (Lease.purpose == "review") == bindparam("reviewing", type_=Boolean),
+)
+_LIST_HELD = select(Lease).where(_HELD).options(joinedload(Lease.tile)).order_by(Lease.prefetched, Lease.id)
+_EXTEND = (
+    update(Lease).where(_HELD, Lease.expires_at >= bindparam("now")).values(expires_at=bindparam("until"))
+)
+_NEXT_RANKED = (
+    unleased_entries(bindparam("project"))
+    .with_only_columns(Tile, QueueEntry.reason)
+    .join_from(QueueEntry, Tile)
+    .order_by(QueueEntry.position)
+    .limit(bindparam("count", type_=Integer))
+)
 
 
 def top_up(
@@ -47,8 +58,8 @@ def top_up(
     set_aside = min(len(asked), max(0, count // LEASES_TO_AN_OPINION - opinions_held))
 
     if (spendable := min(missing - len(offers) - set_aside, policy.leasable(situation))) > 0:
-        ranked = db.scalars(unleased_entries(project.id).order_by(QueueEntry.position).limit(spendable))
-        offers += [Lease(tile_id=entry.tile_id, reason=entry.reason, spends=True) for entry in ranked]
+        ranked = db.execute(_NEXT_RANKED, {"project": project.id, "count": spendable})
+        offers += [Lease(tile=tile, reason=reason, spends=True) for tile, reason in ranked]
     ran_out = sum(bool(offer.spends) for offer in offers) < spendable
     if missing and len(held) == opinions_held and not offers:
         recalled = recall_prefetched(db, project_id=project.id, count=1, among=Lease.purpose == "label")
@@ -63,18 +74,14 @@ def top_up(
 
     state = policy.state(situation)
     return QueueOut(
-        leases=[describe(db, project, lease) for lease in held],
+        leases=views.of_leases(db, project=project, leases=held, blind_for=user_id),
         round=RoundOut.model_validate(open_round) if open_round else None,
         waiting=None if held else Waiting(state=state, message=policy.EXPLANATIONS[state]),
     )
 
 
 def held_by(db: Session, *, project: Project, user_id: int, reviewing: bool) -> list[Lease]:
-    """Labelling and reviewing are two queues, and one person may have both open."""
-    held = (
-        select(Lease).filter_by(project_id=project.id, user_id=user_id).where(_of_kind(reviewing=reviewing))
-    )
-    return list(db.scalars(held.options(joinedload(Lease.tile)).order_by(Lease.prefetched, Lease.id)))
+    return list(db.scalars(_LIST_HELD, _holder(project, user_id, reviewing=reviewing)))
 
 
 def grant(
@@ -112,65 +119,16 @@ def renew(db: Session, *, project: Project, user_id: int, lease_id: int, lifetim
 
 def extend(db: Session, *, project: Project, user_id: int, reviewing: bool, lifetime: timedelta) -> None:
     """Work in one queue keeps nothing in the other, or an idle tab could hold up a round."""
-    running = update(Lease).filter_by(project_id=project.id, user_id=user_id).where(Lease.expires_at >= now())
-    db.execute(running.where(_of_kind(reviewing=reviewing)).values(expires_at=now() + lifetime))
+    times = {"now": now(), "until": now() + lifetime}
+    db.connection().execute(_EXTEND, _holder(project, user_id, reviewing=reviewing) | times)
 
 
 def release(db: Session, *, project: Project, user_id: int, reviewing: bool) -> None:
-    own = delete(Lease).filter_by(project_id=project.id, user_id=user_id)
-    db.execute(own.where(_of_kind(reviewing=reviewing)))
+    db.connection().execute(delete(Lease).where(_HELD), _holder(project, user_id, reviewing=reviewing))
 
 
-def view_tile(db: Session, *, project: Project, tile: Tile, blind_for: int | None) -> TileView:
-    """Without the objects of the tiles nearby that `blind_for` is asked about."""
-    drawn: Sequence[SceneObject] = []
-    proposed = []
-    if project.kind == "objects":
-        margin = max(project.tile_size, LEAST_SURROUNDINGS)
-        reach = margin + project.tile_size
-        near = and_(Tile.scene_id == tile.scene_id, Tile.y.between(tile.y - reach, tile.y + reach))
-        hidden = blinds.hidden_tiles(db, project=project, user_id=blind_for, among=near)
-        drawn = blinds.visible(objects.around(db, tile=tile, margin=margin), hidden, on=tile)
-        proposed = proposals.for_tile(db, tile=tile, drawn=drawn)
-    current = labels.current_label(db, tile=tile)
-    return TileView(
-        tile=TileOut.model_validate(tile),
-        scene=pictures.view(db.get_one(Scene, tile.scene_id)),
-        objects=[ObjectOut.model_validate(one) for one in drawn],
-        proposals=[ProposalOut.model_validate(one) for one in proposed],
-        label=CurrentLabel.model_validate(current) if current and current.answer != "partial" else None,
-    )
-
-
-def describe(db: Session, project: Project, lease: Lease) -> LeaseOut:
-    tile, reason, case, sent_back = lease.tile, lease.reason, None, None
-    view = (
-        _blind_view(db, tile)
-        if lease.purpose == "second_opinion"
-        else view_tile(
-            db, project=project, tile=tile, blind_for=None if lease.purpose == "review" else lease.user_id
-        )
-    )
-    if lease.purpose == "review":
-        case, reason = cases.describe(db, tile=tile)
-    if lease.purpose == "sent_back" or (case and case.cause):
-        sent_back = referrals.last_sending_back(db, tile=tile)
-    return LeaseOut(
-        **dict(view),
-        id=lease.id,
-        reason=reason,
-        expires_at=lease.expires_at,
-        purpose=lease.purpose,
-        sent_back=ReviewOut.model_validate(sent_back) if sent_back else None,
-        case=case,
-    )
-
-
-def _blind_view(db: Session, tile: Tile) -> TileView:
-    """Not even the neighbours' objects, some of which the first analyst may have drawn."""
-    untouched = TileOut.model_validate(tile).model_copy(update={"state": "unlabelled", "revision": 0})
-    scene = pictures.view(db.get_one(Scene, tile.scene_id))
-    return TileView(tile=untouched, scene=scene, objects=[], proposals=[], label=None)
+def _holder(project: Project, user_id: int, *, reviewing: bool) -> dict[str, object]:
+    return {"project": project.id, "user": user_id, "reviewing": reviewing}
 
 
 def _outside_the_round(
@@ -187,7 +145,3 @@ def _outside_the_round(
         sampled = unleased_sample(project.id).order_by(Tile.sample_position).limit(count - len(offers))
         offers += [Lease(tile_id=tile_id, reason=EVALUATION_REASON) for tile_id in db.scalars(sampled)]
     return offers
-
-
-def _of_kind(*, reviewing: bool) -> ColumnElement[bool]:
-    return Lease.purpose == "review" if reviewing else Lease.purpose != "review"

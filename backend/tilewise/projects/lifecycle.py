@@ -6,6 +6,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError, NotFoundError
+from tilewise.projects.networks import check_network
 from tilewise.projects.schemas import BudgetIn, ProjectChange, ProjectIn, ProjectOut, ScheduleOut
 from tilewise.projects.tables import Project, ProjectRow
 from tilewise.projects.terms import Kind, Role
@@ -27,6 +28,7 @@ def create(db: Session, *, request: ProjectIn) -> Project:
     _check_tile_size(request.kind, tile_size)
     classes = ["changed"] if request.kind == "change" else request.classes or ["aircraft"]
     _check_classes(request.kind, request.classes or classes)
+    check_network(request.kind, request.network)
     project = Project(
         **request.model_dump(exclude={"budget", "classes", "tile_size"}), classes=classes, tile_size=tile_size
     )
@@ -55,7 +57,8 @@ def change(db: Session, *, project: Project, request: ProjectChange, has_scenes:
             )
     if request.strategy not in (None, project.strategy):
         project.ranking_stale = True
-    if request.network not in (None, project.network):
+    if request.network and request.network != project.network:
+        check_network(project.kind, request.network)
         project.ranking_stale = True
         request_training(project, trigger="new network")
     for field, value in changes.items():

@@ -1,11 +1,11 @@
 """Who may do what in a project. Without a role, nothing is allowed."""
 
-from typing import get_args
+from typing import Any, get_args
 
-from sqlalchemy import Select, and_, delete, select
+from sqlalchemy import Row, and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from tilewise.accounts import users
+from tilewise.accounts import tokens, users
 from tilewise.accounts.tables import User
 from tilewise.errors import ForbiddenError, NotFoundError
 from tilewise.projects.schemas import MemberIn, MemberOut
@@ -14,17 +14,25 @@ from tilewise.projects.terms import Role
 
 _ROLES_WEAKEST_FIRST = get_args(Role)
 
+CALLER = (
+    tokens.OWNER.with_only_columns(User.id, User.is_admin, Project.id.label("project_id"), Member.role)
+    .outerjoin_from(User, Project, Project.id == bindparam("project_id"))
+    .outerjoin(Member, and_(Member.project_id == Project.id, Member.user_id == User.id))
+)
+"""Whose a secret is, and what they are to a project."""
+
 
 def visible_projects(db: Session, *, user: User) -> list[tuple[Project, Role]]:
-    ids_and_roles = _roles(user).add_columns(Project).order_by(Project.id)
-    return [(project, _effective(user, role)) for role, project in db.execute(ids_and_roles)]
+    membership = and_(Member.project_id == Project.id, Member.user_id == user.id)
+    rows = select(Project, Member.role).join(Member, membership, isouter=user.is_admin).order_by(Project.id)
+    return [(project, "admin" if user.is_admin else role) for project, role in db.execute(rows)]
 
 
-def require_role(db: Session, *, user: User, project_id: int, least: Role) -> Role:
-    row = db.execute(_roles(user).where(Project.id == project_id)).first()
-    if row is None:
+def require_role(caller: Row[*tuple[Any, ...]], *, project_id: int, least: Role) -> Role:
+    """Takes a row of `CALLER`."""
+    role: Role | None = "admin" if caller.is_admin and caller.project_id else caller.role
+    if role is None:
         raise NotFoundError(f"There is no project {project_id} that you are a member of.")
-    role = _effective(user, row.role)
     if _ROLES_WEAKEST_FIRST.index(role) < _ROLES_WEAKEST_FIRST.index(least):
         raise ForbiddenError(
             f"This takes the role {least}, and yours is {role}. Ask an admin of the project."
@@ -49,12 +57,3 @@ def set_member(db: Session, *, project: Project, request: MemberIn) -> MemberOut
 
 def remove_member(db: Session, *, project: Project, user_id: int) -> None:
     db.execute(delete(Member).filter_by(project_id=project.id, user_id=user_id))
-
-
-def _roles(user: User) -> Select[Role]:
-    membership = and_(Member.project_id == Project.id, Member.user_id == user.id)
-    return select(Member.role).select_from(Project).join(Member, membership, isouter=user.is_admin)
-
-
-def _effective(user: User, role: Role) -> Role:
-    return "admin" if user.is_admin else role

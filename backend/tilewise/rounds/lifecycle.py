@@ -1,6 +1,6 @@
 """Opening and closing rounds. The caller holds the project's lock."""
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from tilewise.database import now
@@ -8,9 +8,15 @@ from tilewise.projects.lifecycle import request_training
 from tilewise.projects.tables import Project
 from tilewise.rounds.tables import Round
 
+_OPEN = select(Round).filter_by(project_id=bindparam("project_id"), closed_at=None)
+
 
 def current_round(db: Session, *, project_id: int) -> Round | None:
-    return db.scalar(select(Round).filter_by(project_id=project_id, closed_at=None))
+    """Asked for once while it stays open: under the lock, as in a snapshot, nobody else can close it."""
+    known: dict[int, Round | None] = db.info.setdefault("open_rounds", {})
+    if (latest := known.get(project_id)) is None or latest.closed_at:
+        known[project_id] = db.scalar(_OPEN, {"project_id": project_id})
+    return known[project_id]
 
 
 def open_round(db: Session, *, project: Project, size: int) -> Round:

@@ -1,10 +1,12 @@
 """The ranked tiles that wait for analysts. The caller holds the project's lock."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, insert, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, exists, insert, or_, select
 from sqlalchemy.orm import Session
 
+from tilewise.database import now
 from tilewise.imagery.tables import Tile
 from tilewise.rounds.tables import Lease, QueueEntry
 
@@ -12,6 +14,11 @@ IN_USE = Tile.role.in_(["pool", "evaluation"])
 HAS_LABEL = and_(IN_USE, Tile.state != "unlabelled")
 """Or a skip. A tile whose import was taken back has neither, and its next answer spends the budget."""
 UNLEASED = ~exists().where(Lease.tile_id == Tile.id)
+
+_WITHDRAW = [delete(table).filter_by(tile_id=bindparam("tile_id")) for table in (QueueEntry, Lease)]
+_END_EXPIRED = (
+    delete(Lease).filter_by(project_id=bindparam("project_id")).where(Lease.expires_at < bindparam("now"))
+)
 
 
 def needs_label(project_id: int) -> ColumnElement[bool]:
@@ -27,7 +34,7 @@ def unleased_sample(project_id: int) -> Select[int]:
     return select(Tile.id).where(awaits_sample(project_id), UNLEASED)
 
 
-def unleased_entries(project_id: int) -> Select[QueueEntry]:
+def unleased_entries(project_id: Any) -> Select[QueueEntry]:
     leased = exists().where(Lease.tile_id == QueueEntry.tile_id)
     return select(QueueEntry).where(QueueEntry.project_id == project_id, ~leased)
 
@@ -59,8 +66,12 @@ def _insert(db: Session, project_id: int, tiles: Sequence[tuple[int, str]], *, s
 
 
 def withdraw(db: Session, *, tile_id: int) -> None:
-    for table in (QueueEntry, Lease):
-        db.execute(delete(table).filter_by(tile_id=tile_id))
+    for statement in _WITHDRAW:
+        db.connection().execute(statement, {"tile_id": tile_id})
+
+
+def end_expired(db: Session, *, project_id: int) -> None:
+    db.connection().execute(_END_EXPIRED, {"project_id": project_id, "now": now()})
 
 
 def give_back(db: Session, *, tile_id: int, user_id: int) -> None:

@@ -1,5 +1,6 @@
 """Serving the API."""
 
+import gc
 import os
 import socket
 from contextlib import ExitStack
@@ -35,7 +36,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve_on(service: Service, listener: socket.socket) -> None:
-    uvicorn.Server(uvicorn.Config(create_app(service), **_OPTIONS)).run([listener])
+    uvicorn.Server(uvicorn.Config(_lasting_app(service), **_OPTIONS)).run([listener])
 
 
 def serve_alone(service: Service, *, host: str, port: int, processes: int) -> None:
@@ -52,7 +53,13 @@ def serve_alone(service: Service, *, host: str, port: int, processes: int) -> No
 
 
 def app_of_process() -> FastAPI:
-    return create_app(startup.connect())
+    return _lasting_app(startup.connect())
+
+
+def _lasting_app(service: Service) -> FastAPI:
+    app = create_app(service)
+    gc.freeze()  # or each full collection would stop every request to walk all that was imported
+    return app
 
 
 def announce(service: Service, *, host: str, port: int) -> None:

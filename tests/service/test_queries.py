@@ -1,0 +1,109 @@
+"""What labelling and loading tiles ask of the database."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import psycopg
+import pytest
+from sqlalchemy import Engine, event, select
+
+from tests.exports.in_process import InProcess
+from tests.raster.samples import speckle
+from tests.support.api import drawing, label_for
+from tests.support.imagery import TILE, add_pair, raster
+from tilewise import engines
+from tilewise.imagery import tiles
+from tilewise.imagery.tables import Tile
+from tilewise.rounds import queue
+
+MOST_QUERIES = {"change": 18, "objects": 24}
+
+
+@pytest.fixture
+def server(tmp_path, database_url):
+    running = InProcess(tmp_path, database_url=database_url)
+    yield running
+    running.service.database.close()
+
+
+@contextmanager
+def queries():
+    sent = []
+
+    def note(_connection, _cursor, statement, *_):
+        if not statement.startswith("BEGIN"):
+            sent.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield sent
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+
+@pytest.mark.parametrize("kind", MOST_QUERIES)
+def test_a_label_takes_few_queries_however_many_leases_come_back(server, tmp_path, kind):
+    project = server.admin.new_project(kind, tile_size=TILE if kind == "change" else 64, batch=60)
+    add_pair(project, tmp_path) if kind == "change" else project.add_scene(raster(tmp_path, size=512))
+    with server.service.transaction() as db:
+        queue.replace(
+            db, project_id=project.id, ranking=[(tile["id"], "") for tile in project.every("/tiles")]
+        )
+
+    project.http, counts = server.client, []  # so that no worker looks for jobs meanwhile
+    for held in (4, 16):
+        tile = project.leased_tiles(held)[0]
+        edits = [drawing(tile["x"] + 5, tile["y"] + 5, tile["x"] + 15, tile["y"] + 15)]
+        label = label_for(tile, "changed") if kind == "change" else label_for(tile, "outlined", edits=edits)
+        with queries() as sent:
+            leases = project.post("/labels", label, lease=held)["queue"]["leases"]
+        assert len(leases) == held
+        counts.append(len(sent))
+
+    assert counts[0] == counts[1] <= MOST_QUERIES[kind], "\n".join(sent)
+
+
+def test_many_scenes_tiles_load_in_one_query_as_they_are_stored(server, tmp_path):
+    project = server.admin.new_project("objects", tile_size=64, total=0)
+    ragged = speckle(3, 150, 200, high=120, seed=1) | np.uint8(1)
+    ragged[:, :70, :100] = 0
+    first = project.add_scene(raster(tmp_path, pixels=ragged, nodata=0))["id"]
+    second = project.add_scene(raster(tmp_path), role="evaluation")["id"]
+    project.label(project.every("/tiles", scene_id=first)[2], "skipped")
+
+    asked = [second, second + 1, first]
+    with server.service.database.reading() as db:
+        with queries() as sent:
+            loaded = tiles.load_each(db, scene_ids=asked)
+        stored = [db.scalars(select(Tile).filter_by(scene_id=id_).order_by(Tile.id)).all() for id_ in asked]
+
+    assert (len(sent), [len(rows) for rows in stored]) == (1, [4, 0, 11])
+    for arrays, rows in zip(loaded, stored, strict=True):
+        assert list(zip(*(column.tolist() for column in vars(arrays).values()), strict=True)) == [
+            (
+                row.id,
+                [row.x, row.y, row.width, row.height],
+                np.float32(row.coverage),
+                row.role,
+                row.state,
+                row.trained_on,
+            )
+            for row in rows
+        ]
+
+
+def test_no_request_fails_on_a_connection_that_postgres_ended_while_it_was_idle(
+    tmp_path, postgres, monkeypatch
+):
+    monkeypatch.setattr(engines, "TRUSTED_SECONDS", 0)
+    url = postgres.new_database()
+    project = InProcess(tmp_path, database_url=url).admin.new_project()
+    project.lease()
+    with psycopg.connect(url) as other:
+        ended = other.execute(
+            "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        ).fetchall()
+
+    assert len(ended) >= 2
+    assert project.post("/leases", {})["waiting"]["state"] == "no_scenes"
