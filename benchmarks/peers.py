@@ -1,5 +1,6 @@
 """Other products, each installed on first use in an environment of its own."""
 
+import os
 import subprocess
 import venv
 from pathlib import Path
@@ -21,3 +22,14 @@ def programs_of(peer: str) -> Path:
         subprocess.run([home / "bin/pip", "install", "-qq", *wanted], check=True)
         stamp.write_text("\n".join(wanted))
     return home / "bin"
+
+
+def run_program(name: str, *arguments: object) -> None:
+    """One of `peer_programs/`, among the peers' libraries. It may import `learning/`."""
+    here = Path(__file__).parent
+    command = [
+        programs_of("libraries") / "python",
+        here / "peer_programs" / f"{name}.py",
+        *map(str, arguments),
+    ]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(here.parent / "worker")})

@@ -61,7 +61,7 @@ def fitted(trunk, training=BRIEF):
 def test_the_batch_halves_until_it_fits_and_no_crop_is_lost(fail):
     network, used = fitted(Cramped(5, fail))
     assert (used.batch, network.trunk.crops) == (4, 32)
-    with pytest.raises(LearningError, match="ran out of memory on cpu"):
+    with pytest.raises(LearningError, match="ran out of memory"):
         fitted(Cramped(0, fail))
 
 

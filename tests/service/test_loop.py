@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.imagery import TILE, add_pair, true_answer
 from tests.support.waiting import eventually
+from tilewise.models.scans import ScanStore
 from tilewise.operations import pruning
 from tilewise.service import Service
 from tilewise.settings import Settings
@@ -261,6 +262,6 @@ def test_old_checkpoints_are_pruned_and_their_rows_stay(deployment, ready_projec
 
     assert [model["pruned"] for model in project.every("/models")] == [False, True, False]
     assert len(list(service.files.root.glob(f"projects/{project.id}/models/*/weights*"))) == 2
-    assert len(list(service.files.root.glob(f"projects/{project.id}/scans/*"))) == 1
+    assert {piece.weights.number for piece in ScanStore(service.files, project_id=project.id).pieces()} == {1}
     assert "pruned" in project.refusal(409, "PUT", "/rollback", {"model_id": second["id"]})
     assert "pruned" in project.refusal(409, "GET", f"/models/{second['id']}/file")

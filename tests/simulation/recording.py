@@ -23,6 +23,8 @@ class RecordingLearner:
     def __init__(self):
         self.lessons = []
         self.scanned = []
+        self.scanned_tiles = []
+        self.cost = 1e-6
         self.examined = []
         self.examined_scenes = set()
         self.margin = 1
@@ -33,14 +35,18 @@ class RecordingLearner:
             return None
         return Checkpoint(b"", {"number": len(self.lessons) - 1, "seed": seed})
 
-    def scan(self, checkpoint, scenes, *, progress):
+    def scan(self, checkpoint, scenes, *, progress, rows):
         self.scanned.append(number_of(checkpoint))
-        return [self.scan_of(checkpoint, scene) for scene in scenes]
+        self.scanned_tiles.append(sum(map(len, rows)))
+        return [self.scan_of(checkpoint, scene, own) for scene, own in zip(scenes, rows, strict=True)]
 
-    def scan_of(self, checkpoint, scene):
+    def scan_costs(self, windows, *, seen):
+        return np.full(len(windows), self.cost)
+
+    def scan_of(self, checkpoint, scene, rows):
         rng = np.random.default_rng([scene.seed, checkpoint.description["seed"] if checkpoint else 0])
         scores = rng.random((4, len(scene.windows)), np.float32) * bool(checkpoint)
-        return Scan(*scores, rng.normal(size=(len(scene.windows), 8)).astype(np.float16))
+        return Scan(*scores[:, rows], rng.normal(size=(len(scene.windows), 128))[rows].astype(np.float16))
 
     def find(self, checkpoint, places, *, progress, above):
         self.examined.append(number_of(checkpoint))

@@ -9,7 +9,7 @@ from tilewise.browsing.schemas import TileFilter
 from tilewise.fields import Page
 from tilewise.imagery.schemas import TileOut
 from tilewise.imagery.tables import Tile
-from tilewise.loop import leasing
+from tilewise.loop import views
 from tilewise.loop.schemas import TileView
 from tilewise.projects.lifecycle import get_owned
 from tilewise.review import blinds
@@ -30,7 +30,7 @@ def get_tile(access: AsAnalyst, tile_id: PathId) -> TileView:
     with access.reading() as (db, project):
         tile = get_owned(db, Tile, tile_id, project_id=project.id)
         blinds.refuse_if_hidden(db, project=project, user_id=access.blind_for, tile=tile)
-        return leasing.view_tile(db, project=project, tile=tile, blind_for=access.blind_for)
+        return views.of_tiles(db, project=project, tiles=[tile], blind_for=access.blind_for)[0]
 
 
 @router.get("/{tile_id}/similar")

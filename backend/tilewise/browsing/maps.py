@@ -1,5 +1,8 @@
 """A whole scene at a glance."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -13,7 +16,7 @@ from tilewise.labelling import objects
 from tilewise.labelling.labels import IS_CURRENT
 from tilewise.labelling.schemas import ObjectOut
 from tilewise.labelling.tables import Label
-from tilewise.models.scans import ScanStore
+from tilewise.models.scans import latest_uncertainty
 from tilewise.projects.tables import Project
 from tilewise.review import blinds
 
@@ -32,15 +35,14 @@ def scene_map(
     columns = dict(zip(rows.keys(), zip(*rows, strict=True), strict=True))
     return SceneMap(
         scene=view,
-        tiles=TileColumns.model_validate(columns | {"uncertainty": _uncertainty(files, project, scene)}),
+        tiles=TileColumns.model_validate(
+            columns | {"uncertainty": _uncertainty(db, files, project, columns["id"])}
+        ),
         objects=[ObjectOut.model_validate(one) for one in drawn],
         areas=[AreaOnScene.model_validate(area) for area in reach.of_scene(db, scene).areas],
     )
 
 
-def _uncertainty(files: FileStore, project: Project, scene: Scene) -> list[float] | None:
-    store = ScanStore(files, project_id=project.id, key=project.scan_key or "")
-    if not store.has(scene):
-        return None
-    uncertainty = store.read(scene)["uncertainty"]
+def _uncertainty(db: Session, files: FileStore, project: Project, ids: Sequence[int]) -> list[float] | None:
+    uncertainty = latest_uncertainty(db, files, project=project, ids=np.array(ids, np.int64))
     return [float(f"{value:.3g}") for value in uncertainty.tolist()] if uncertainty.any() else None

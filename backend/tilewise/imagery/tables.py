@@ -67,8 +67,6 @@ class Scene(ProjectRow):
     pool_tiles: Mapped[int] = mapped_column(default=0)
     evaluation_tiles: Mapped[int] = mapped_column(default=0)
     outside_tiles: Mapped[int] = mapped_column(default=0)
-    # Changes with the set of tiles that lie outside the project's areas, which scans leave out.
-    outside_hash: Mapped[str] = mapped_column(default="")
     job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -111,6 +109,8 @@ class Tile(ProjectRow):
         ),
     )
 
+    # Its scene's, so no foreign key: checking one would take a third of the time that a scene's tiles do.
+    project_id: Mapped[int] = mapped_column(sort_order=-1)
     scene_id: Mapped[int] = mapped_column(ForeignKey("scenes.id"))
     x: Mapped[int]
     y: Mapped[int]

@@ -1,6 +1,5 @@
 """Tiles in bulk, as arrays."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
@@ -95,9 +94,7 @@ def create(db: Session, *, scene: Scene, grid: TileGrid, roles: Roles) -> None:
 def count_roles(scene: Scene, roles: Roles) -> None:
     scene.tile_count = len(roles)
     scene.pool_tiles, scene.evaluation_tiles = (int((roles == role).sum()) for role in ("pool", "evaluation"))
-    outside = np.flatnonzero(roles == "outside")
-    scene.outside_tiles = len(outside)
-    scene.outside_hash = hashlib.sha256(outside.tobytes()).hexdigest()[:16] if len(outside) else ""
+    scene.outside_tiles = int((roles == "outside").sum())
 
 
 def set_values(db: Session, ids: Sequence[int], **values: Any) -> None:

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, exists, or_, select, true, update
+from sqlalchemy import ColumnElement, and_, case, exists, or_, select, true, update
 from sqlalchemy.orm import Session, aliased
 
 from tilewise.database import now
 from tilewise.jobs.queueing import finish, requeue
-from tilewise.jobs.tables import ACTIVE, CAN_WAIT, GIVES_WAY, QUEUE_OF, Job
+from tilewise.jobs.tables import ACTIVE, CAN_WAIT, QUEUE_OF, Job
 from tilewise.jobs.terms import JobKind, Queue
 
 MAX_FAILURES = 3
+
+_TURNS = {kind: turn for turn, kind in enumerate(CAN_WAIT, start=1)}
 
 
 class SupersededError(Exception):
@@ -49,19 +51,20 @@ def claimable(queue: Queue) -> ColumnElement[bool]:
         other.kind.in_(["ingest", "import"]),
         other.id < Job.id,
     )
-    shard = exists().where(other.state.in_(ACTIVE), other.project_id == Job.project_id, other.kind == "scan")
     return and_(
         Job.state == "queued",
         in_queue(queue),
         or_(Job.not_before.is_(None), Job.not_before <= now()),
         or_(Job.kind != "import", ~earlier_data_job),
-        or_(Job.kind.not_in(["rank", "sample"]), ~shard),
     )
 
 
-def claim(db: Session, *, queue: Queue, only_short: bool = False) -> Attempt | None:
-    waiting = select(Job).where(claimable(queue), Job.kind != GIVES_WAY if only_short else true())
-    oldest = waiting.order_by(Job.kind == GIVES_WAY, Job.kind.in_(CAN_WAIT), Job.id).limit(1)
+def claim(db: Session, *, queue: Queue, before: JobKind | None = None) -> Attempt | None:
+    """With `before`, only a job that one of that kind gives way to."""
+    turn = case(_TURNS, value=Job.kind, else_=0)
+    waiting = select(Job).where(claimable(queue), turn < _TURNS[before] if before else true())
+    # Scans take turns, as one may never end while models keep coming.
+    oldest = waiting.order_by(turn, case({"scan": Job.attempt}, value=Job.kind, else_=0), Job.id).limit(1)
     job = db.scalar(oldest.with_for_update(skip_locked=True, key_share=True))
     if job is None:
         return None

@@ -27,11 +27,8 @@ QUEUE_OF: dict[JobKind, Queue] = {
     "compare": "model",
 }
 MOVES_THE_LOOP: tuple[JobKind, ...] = ("train", "rank", "scan", "sample")
-CAN_WAIT: tuple[JobKind, ...] = ("preview", "predict", "report", "compare")
-"""No analyst's next tile depends on these."""
-GIVES_WAY: JobKind = "predict"
-"""It may take hours, so its worker pauses it for any other job."""
-PAUSED_FOR_OTHERS: tuple[JobKind, ...] = (GIVES_WAY, "compare")
+CAN_WAIT: tuple[JobKind, ...] = ("preview", "report", "compare", "predict", "scan")
+"""No analyst's next tile depends on these. Each gives way to those before it, and to all other kinds."""
 
 _ACTIVE_MODEL_WORK = text("kind IN ('train', 'rank') AND state IN ('queued', 'running')")
 

@@ -1,87 +1,124 @@
-"""Scans in the file store: one file for each scene, under the key of the weights that made it."""
+"""Scans in the file store, as pieces: each holds what one model made of some tiles."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load, save
-from sqlalchemy import select
+from safetensors import safe_open
+from safetensors.numpy import save
 from sqlalchemy.orm import Session
 
-from tilewise.errors import ConflictError
-from tilewise.files import FileStore
-from tilewise.imagery import tiles
-from tilewise.imagery.tables import Scene, Tile
+from tilewise.files import FileStore, new_key
+from tilewise.models.registry import live_model
+from tilewise.models.tables import Model
 from tilewise.projects.tables import Project
 
 Arrays = dict[str, NDArray[Any]]
+Ids = NDArray[np.int64]
+
+NEVER, FRESH = -1, 2**31 - 1
+_SUFFIX = ".scan"
+
+
+class Weights(NamedTuple):
+    number: int
+    """The model's; 0 for a network that this project has not trained."""
+    key: str
+
+    @classmethod
+    def of(cls, project: Project, model: Model | None) -> "Weights":
+        if model:
+            return cls(model.number, model.key)
+        return cls(0, hashlib.sha256(project.network.encode()).hexdigest()[:32])
+
+
+class Piece(NamedTuple):
+    """All of this is in the file's name, so that a reader opens only what it needs."""
+
+    key: str
+    weights: Weights
+    first_id: int
+    last_id: int
+    tiles: int
 
 
 class ScanStore:
-    def __init__(self, files: FileStore, *, project_id: int, key: str) -> None:
-        self.key = key
+    def __init__(self, files: FileStore, *, project_id: int) -> None:
         self._files = files
         self._folder = f"projects/{project_id}/scans"
 
-    def has(self, scene: Scene, part: str | None = None) -> bool:
-        return self._files.exists(self._key_of(scene, part))
+    def pieces(self) -> list[Piece]:
+        keys = sorted(file.key for file in self._files.under(self._folder) if file.key.endswith(_SUFFIX))
+        named = ((key, *key.rpartition("/")[2].split("-")) for key in keys)
+        return [
+            Piece(key, Weights(int(number), weights), int(first), int(last), int(tiles))
+            for key, number, weights, first, last, tiles, _ in named
+        ]
 
-    def read(self, scene: Scene) -> Arrays:
-        """For each of its tiles, in order; zeros for those that lie outside the project's areas."""
-        arrays = self._load(scene, None)
-        rows = arrays.pop("rows")
-        spread = {
-            name: np.zeros((scene.tile_count, *values.shape[1:]), values.dtype)
-            for name, values in arrays.items()
-        }
-        for name, values in arrays.items():
-            spread[name][rows] = values
-        return spread
-
-    def write(
-        self, scene: Scene, part: str | None, *, rows: NDArray[np.intp], arrays: Mapping[str, NDArray[Any]]
-    ) -> None:
-        """`rows` are the scanned tiles' places among those of the scene."""
-        named = {name: np.ascontiguousarray(array) for name, array in {**arrays, "rows": rows}.items()}
-        with self._files.writing(self._key_of(scene, part)) as partial:
+    def write(self, weights: Weights, ids: Ids, arrays: Mapping[str, NDArray[Any]]) -> None:
+        name = "-".join(map(str, [*weights, ids.min(), ids.max(), len(ids), new_key()[:8]]))
+        named = {name: np.ascontiguousarray(array) for name, array in {**arrays, "ids": ids}.items()}
+        with self._files.writing(f"{self._folder}/{name}{_SUFFIX}") as partial:
             partial.write_bytes(save(named))
 
-    def join(self, scene: Scene, parts: Sequence[str]) -> None:
-        pieces = [self._load(scene, part) for part in parts]
-        arrays = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
-        self.write(scene, None, rows=arrays.pop("rows"), arrays=arrays)
-        for part in parts:
-            self._files.delete(self._key_of(scene, part))
+    def read(self, piece: Piece, names: Sequence[str]) -> Arrays | None:
+        """With the tiles' `ids`. None if a ranking has just deleted the piece."""
+        with suppress(FileNotFoundError), safe_open(self._files.path(piece.key), "numpy") as file:
+            return {name: file.get_tensor(name) for name in ("ids", *names)}
+        return None
 
-    def delete_others(self) -> None:
-        for folder in set(self._files.folders_in(self._folder)) - {f"{self._folder}/{self.key}"}:
-            self._files.delete_folder(folder)
-
-    def _load(self, scene: Scene, part: str | None) -> Arrays:
-        return load(self._files.path(self._key_of(scene, part)).read_bytes())
-
-    def _key_of(self, scene: Scene, part: str | None) -> str:
-        name = "-".join(filter(None, [scene.key, scene.outside_hash, part]))
-        return f"{self._folder}/{self.key}/{name}.safetensors"
+    def delete(self, piece: Piece) -> None:
+        self._files.delete(piece.key)
 
 
-def similar_tiles(db: Session, files: FileStore, *, project: Project, tile: Tile, count: int) -> list[Tile]:
-    store = ScanStore(files, project_id=project.id, key=project.scan_key or "")
-    home = db.get_one(Scene, tile.scene_id)
-    if not project.scan_key or not store.has(home):
-        raise ConflictError(f"{home.name} has not been scanned. Pool scenes are, when a round is chosen.")
-    if tile.role == "outside":
-        raise ConflictError("This tile lies outside the project's areas, so it has not been scanned.")
-    row = np.searchsorted(tiles.load(db, scene_id=home.id).ids, tile.id)
-    wanted = store.read(home)["embedding"][row].astype(np.float32)
+class LatestScans:
+    """The latest that any model made of some tiles. Embeddings come from the live weights alone."""
 
-    nearest: list[tuple[float, int]] = []
-    for scene in db.scalars(select(Scene).filter_by(project_id=project.id).where(Scene.pool_tiles > 0)).all():
-        if store.has(scene):
-            stored = tiles.load(db, scene_id=scene.id)
-            rows = (stored.roles == "pool") & (stored.states == "unlabelled") & (stored.ids != tile.id)
-            distances = np.linalg.norm(store.read(scene)["embedding"][rows] - wanted, axis=1)
-            best = np.argsort(distances)[:count]
-            nearest += zip(distances[best].tolist(), stored.ids[rows][best].tolist(), strict=True)
-    return [db.get_one(Tile, tile_id) for _, tile_id in sorted(nearest)[:count]]
+    def __init__(self, store: ScanStore, ids: Ids, *, live: Weights, into: Arrays) -> None:
+        """Fills the arrays of `into`, which have a row for each id."""
+        self.scanned_by = np.full(len(ids), NEVER, np.int32)
+        """A model's number, but `FRESH` for the live one, and `NEVER` for none."""
+        self._store, self._live, self._arrays = store, live, into
+        self._order = np.argsort(ids, kind="stable")
+        self._ids = ids[self._order]
+        self._pieces: dict[Piece, int] = {}
+        self._source = np.full(len(ids), -1, np.int32)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Takes in the pieces that have been stored since the last time."""
+        for piece in self._store.pieces():
+            if piece not in self._pieces:
+                self._pieces[piece] = len(self._pieces)
+                if self._ids.searchsorted(piece.first_id) < self._ids.searchsorted(piece.last_id, "right"):
+                    self._take(piece)
+
+    def delete_outdated(self) -> None:
+        """Other models' pieces that are the latest word on none of these tiles."""
+        in_use = set(np.unique(self._source).tolist())
+        for piece, index in self._pieces.items():
+            if piece.weights != self._live and index not in in_use:
+                self._store.delete(piece)
+
+    def _take(self, piece: Piece) -> None:
+        turn = FRESH if piece.weights == self._live else piece.weights.number
+        names = [name for name in self._arrays if turn == FRESH or name != "embedding"]
+        if (stored := self._store.read(piece, names)) is None:
+            return
+        places = self._ids.searchsorted(stored["ids"]).clip(max=len(self._ids) - 1)
+        taken = (self._ids[places] == stored["ids"]) & (self.scanned_by[self._order[places]] < turn)
+        rows = self._order[places[taken]]
+        self.scanned_by[rows], self._source[rows] = turn, self._pieces[piece]
+        for name in names:
+            self._arrays[name][rows] = stored[name][taken]
+
+
+def latest_uncertainty(db: Session, files: FileStore, *, project: Project, ids: Ids) -> NDArray[np.float32]:
+    """Zero for a tile that no trained model has scanned."""
+    live = Weights.of(project, live_model(db, project_id=project.id))
+    uncertainty = np.zeros(len(ids), np.float32)
+    LatestScans(ScanStore(files, project_id=project.id), ids, live=live, into={"uncertainty": uncertainty})
+    return uncertainty

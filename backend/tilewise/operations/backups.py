@@ -14,12 +14,12 @@ from typing import Annotated, Literal
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Boolean, Float, Integer, String, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from tilewise import schema
 from tilewise.accounts.tables import Token, User
-from tilewise.database import Database, now
+from tilewise.database import Database, insert_many, now
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.files import FileStore, new_key
 from tilewise.imagery.tables import Scene, Upload
@@ -86,9 +86,9 @@ def restore(service: Service, folder: Path) -> Manifest:
             with source.reading() as old, service.database.writing() as db:
                 _require_empty(db)
                 db.execute(delete(Token))
-                _copy_rows(old.connection(), db.connection())
+                _copy_rows(old, db)
                 db.execute(update(Job).filter_by(state="running").values(state="queued"))
-                db.execute(update(Project).values(ranking_stale=True, scan_key=None))  # scans are made again
+                db.execute(update(Project).values(ranking_stale=True))  # scans are made again
     return manifest
 
 
@@ -138,7 +138,7 @@ def _finish(db: Session, copies: FileStore, sums: dict[str, str]) -> Manifest:
         with closing(Database(partial)) as target:
             schema.migrate(target)
             with target.writing() as new:
-                _copy_rows(db.connection(), new.connection())
+                _copy_rows(db, new)
         sums[name] = _sha256(partial)
     labels = db.execute(select(func.count(Label.id))).scalar_one()
     manifest = Manifest(made_at=now(), labels=labels, database=name, sha256=sums)
@@ -150,14 +150,18 @@ def _finish(db: Session, copies: FileStore, sums: dict[str, str]) -> Manifest:
     return manifest
 
 
-def _copy_rows(source: Connection, target: Connection) -> None:
+def _copy_rows(source: Session, target: Session) -> None:
     for table in schema.all_tables().sorted_tables:
         if table.name not in _OF_THE_MOMENT:
+            is_plain = all(isinstance(column.type, Integer | Float | Boolean | String) for column in table.c)
             rows = select(table).order_by(*table.primary_key).execution_options(yield_per=ROWS_AT_ONCE)
-            for part in source.execute(rows).mappings().partitions():
-                target.execute(table.insert(), [dict(row) for row in part])
+            for part in source.connection().execute(rows).partitions():
+                if is_plain:
+                    insert_many(target, table.name, table.c.keys(), map(tuple, part))
+                else:
+                    target.connection().execute(table.insert(), [row._asdict() for row in part])
         if table.autoincrement_column is not None:
-            counters.carry_over(source, target, table)
+            counters.carry_over(source.connection(), target.connection(), table)
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -42,8 +42,6 @@ class Project(Row):
 
     # During a rollback, the number of the latest model when it began.
     held_at_model: Mapped[int | None]
-    # Names the weights that the stored scans were made with.
-    scan_key: Mapped[str | None]
 
     # Wishes that events leave for `advance` to act on.
     training_triggers: Mapped[list[str]] = mapped_column(default=list)

@@ -18,8 +18,8 @@ from tilewise.exchange.truth import Entry
 from tilewise.projects.terms import Kind
 from tilewise.raster.description import SceneDescription
 from tilewise.raster.source import Source
-from tilewise_cli.folders import images_in, pairs_in, require_all
 from tilewise_cli.scene_list import read_scene_list
+from tilewise_cli.simulation.folders import images_in, pairs_in, require_all
 from tilewise_cli.simulation.ground import Answers, Ground, KnownScene
 from tilewise_cli.simulation.store import SceneStore
 from tilewise_worker.learning.interface import Progress, Scene

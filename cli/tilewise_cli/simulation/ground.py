@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise_worker.learning.grid import overlapping
+from tilewise_worker.learning.grid import Numbering, Rows, overlapping
 from tilewise_worker.learning.interface import LabelledScene, ObjectMask, Scene
 from tilewise_worker.learning.objects.masks import boxes, within
+from tilewise_worker.learning.rescanning import number_cells
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,14 @@ class Ground:
         self.positive = np.concatenate([each.positive for each in known])
         self.coverage = np.concatenate([each.coverage for each in known])
         self.tiles = len(self.positive)
+        self.windows = np.concatenate([scene.windows for scene in self.scenes])
+        self._numbering = Numbering([len(scene.windows) for scene in self.scenes])
+        self.cells = number_cells(self._numbering.scenes, self.windows)
+
+    def places(self, rows: Rows) -> tuple[list[Scene], list[Rows]]:
+        own = self._numbering.by_scene(rows)
+        return [self.scenes[index] for index in own], list(own.values())
 
     def label(self, chosen: NDArray[np.bool_]) -> list[LabelledScene]:
-        parts = np.split(chosen, np.cumsum([len(scene.windows) for scene in self.scenes])[:-1])
+        parts = np.split(chosen, self._numbering.starts[1:-1])
         return [each.label(part) for each, part in zip(self._known, parts, strict=True) if part.any()]

@@ -1,7 +1,8 @@
 """The loop for one seed: rank, label, train. Every model goes live, so the test scenes decide nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from tilewise_cli.simulation.ground import Ground
 from tilewise_cli.simulation.plan import AHEAD, UNLIMITED, Plan, Round
 from tilewise_cli.simulation.scoring import Scores
 from tilewise_cli.simulation.steps import Steps
-from tilewise_worker.learning.interface import Checkpoint, Learner, Scan
-from tilewise_worker.learning.scans import join_scans
-from tilewise_worker.learning.strategies import Pool, needs_scan, rank
+from tilewise_worker.learning.interface import Checkpoint, Learner
+from tilewise_worker.learning.rescanning import Known, before_ranking
+from tilewise_worker.learning.scans import blank_scan, join_scans
+from tilewise_worker.learning.strategies import needs_scan, rank
 
 DRAWING, RANKING, TRAINING = range(3)
 
@@ -26,16 +28,14 @@ class Stage:
     labelled: Tiles
     checkpoint: Checkpoint | None
     train_seconds: float
-    scan: Scan | None = field(default=None, repr=False)
-    scan_seconds: float = 0
+    known: Known = field(repr=False)
+    scan_seconds: float | None = None
+    """None until a strategy has needed its scan."""
     scores: Scores | None = None
 
 
 class Replay:
-    def __init__(
-        self, plan: Plan, learner: Learner, pool: Ground, steps: Steps, *, seed: int, cold: Stage
-    ) -> None:
-        """`cold` has no labels and no model. It is the same for every seed, so they share its scan."""
+    def __init__(self, plan: Plan, learner: Learner, pool: Ground, steps: Steps, *, seed: int) -> None:
         self._plan = plan
         self._learner = learner
         self._pool = pool
@@ -43,7 +43,10 @@ class Replay:
         self._seed = seed
         rng = np.random.default_rng(self._seed_for(DRAWING, 0))
         labelled = draws.start_set(pool.positive, size=plan.start, positives=plan.start_positive, rng=rng)
-        self._start = self._train(0, labelled, parent=None) if plan.start else cold
+        never = np.full(pool.tiles, -1, np.int32)
+        nothing = Known(blank_scan(pool.tiles), never, never > 0, pool.coverage, pool.cells)
+        cold = Stage(0, np.zeros(pool.tiles, np.bool_), None, 0, nothing)
+        self._start = self._train(0, labelled, cold) if plan.start else cold
         self._first_rounds: dict[bytes, Stage] = {}
 
     def stages(self, name: str) -> Iterator[tuple[Stage, float]]:
@@ -71,37 +74,61 @@ class Replay:
     def _rank(
         self, strategy: str, stage: Stage, labelled: Tiles, round_: Round, *, wanted: int
     ) -> tuple[list[int], float]:
-        scan, seconds = self._scan(stage) if needs_scan(strategy) else (join_scans([]), 0)
-        has_model = bool(scan.response.any())
-        pool = Pool(scan, ~labelled, labelled, self._pool.coverage, has_model, batch=wanted)
+        seed, seconds = self._seed_for(RANKING, stage.round), 0.0
+        if needs_scan(strategy):
+            seconds = self._scan(stage, picks=round_.ranking_length, seed=seed)
+        pool = stage.known.pool(~labelled, labelled, batch=wanted, scanned_only=needs_scan(strategy))
         with self._steps.timed("rank"):
-            picks = rank(
-                strategy, pool, count=round_.ranking_length, seed=self._seed_for(RANKING, stage.round)
-            )
+            picks = rank(strategy, pool, count=round_.ranking_length, seed=seed)
         return [pick.index for pick in picks], seconds + self._steps.latest
 
-    def _scan(self, stage: Stage) -> tuple[Scan, float]:
-        if stage.scan is None:
-            with self._steps.timed("scan") as progress:
-                scans = self._learner.scan(stage.checkpoint, self._pool.scenes, progress=progress)
-                stage.scan = join_scans(list(scans))
-            stage.scan_seconds = self._steps.latest
-        return stage.scan, stage.scan_seconds
+    def _scan(self, stage: Stage, *, picks: int, seed: int) -> float:
+        """Only what a ranking waits for, as if analysts left the service no time to scan the rest."""
+        if stage.scan_seconds is not None:
+            return stage.scan_seconds
+        known, labelled = stage.known, stage.labelled
+        rows = before_ranking(
+            known,
+            self._learner.scan_costs(self._pool.windows, seen=known.scanned_by >= 0),
+            candidates=~labelled,
+            labelled=labelled,
+            others=np.zeros_like(labelled),
+            picks=picks,
+            is_trained=stage.checkpoint is not None,
+            seed=seed,
+        )
+        scenes, own_rows = self._pool.places(rows)
+        with self._steps.timed("scan") as progress:
+            scans = (
+                self._learner.scan(stage.checkpoint, scenes, progress=progress, rows=own_rows)
+                if scenes
+                else []
+            )
+            found = join_scans(list(scans))
+        stage.known = known = deepcopy(known)
+        for name, values in vars(found).items():
+            vars(known.scan)[name][rows] = values
+        known.scanned_by[rows], known.fresh[rows] = stage.round + 1 if stage.checkpoint else 0, True
+        stage.scan_seconds = self._steps.latest
+        return stage.scan_seconds
 
     def _after(self, stage: Stage, labelled: Tiles) -> Stage:
         # A strategy and its +ahead twin part only in the second round.
-        known = self._first_rounds if stage is self._start else {}
-        if (key := labelled.tobytes()) not in known:
-            known[key] = following = self._train(stage.round + 1, labelled, parent=stage.checkpoint)
-            if following.checkpoint is stage.checkpoint:
-                following.scan, following.scores = stage.scan, stage.scores
-        return known[key]
+        reached = self._first_rounds if stage is self._start else {}
+        if (key := labelled.tobytes()) not in reached:
+            reached[key] = self._train(stage.round + 1, labelled, stage)
+        return reached[key]
 
-    def _train(self, number: int, labelled: Tiles, *, parent: Checkpoint | None) -> Stage:
+    def _train(self, number: int, labelled: Tiles, before: Stage) -> Stage:
         labels, seed = self._pool.label(labelled), self._seed_for(TRAINING, number)
         with self._steps.timed("train") as progress:
-            checkpoint = self._learner.train(labels, parent=parent, seed=seed, progress=progress)
-        return Stage(number, labelled, checkpoint or parent, self._steps.latest)
+            checkpoint = self._learner.train(labels, parent=before.checkpoint, seed=seed, progress=progress)
+        if checkpoint is None:
+            return Stage(
+                number, labelled, before.checkpoint, self._steps.latest, before.known, scores=before.scores
+            )
+        known = replace(before.known, fresh=np.zeros_like(labelled))
+        return Stage(number, labelled, checkpoint, self._steps.latest, known)
 
     def _seed_for(self, purpose: int, number: int) -> int:
         return int(np.random.default_rng([self._seed, purpose, number]).integers(2**31))

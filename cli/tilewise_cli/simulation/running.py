@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from rich import progress as bars
 from rich.console import Console
 
@@ -76,10 +75,9 @@ def simulate(dataset: Dataset, plan: Plan, setup: Setup) -> None:
 def _replay_all(
     plan: Plan, learner: Learner, pool: Ground, examiner: Examiner, steps: Steps, out: Path
 ) -> None:
-    cold = Stage(0, np.zeros(pool.tiles, np.bool_), checkpoint=None, train_seconds=0)
     try:
         for seed in plan.seeds:
-            replay = Replay(plan, learner, pool, steps, seed=seed, cold=cold)
+            replay = Replay(plan, learner, pool, steps, seed=seed)
             for name in plan.strategies:
                 for stage, seconds in replay.stages(name):
                     labels = int(stage.labelled.sum())

@@ -1,13 +1,16 @@
 """Where a network runs, and in what precision."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from tilewise_worker.learning.interface import LearningError
+
+Result = TypeVar("Result")
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -43,6 +46,22 @@ def upload(array: NDArray[Any], device: torch.device) -> Tensor:
     """Copies to a GPU without waiting for the work that is queued there."""
     tensor = torch.from_numpy(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+def halving_until_it_fits(work: Callable[[int], Result], batch: int, *, least: int = 1) -> tuple[int, Result]:
+    """The first batch size, halving from the given one, at which `work` has enough memory; and its result."""
+    while True:
+        try:
+            return batch, work(batch)
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+            if batch <= least:
+                raise LearningError(
+                    "The worker ran out of memory, even with the smallest batch. "
+                    "Free some memory on its device, or choose a smaller network or tile."
+                ) from error
+        batch //= 2
 
 
 def is_out_of_memory(error: Exception) -> bool:

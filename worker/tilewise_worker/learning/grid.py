@@ -1,6 +1,6 @@
 """Arithmetic on windows: (tiles, 4) arrays of x, y, width and height."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -18,6 +18,23 @@ def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int]
     order = np.lexsort((columns, rows))
     starts = np.flatnonzero(np.diff(columns[order]) | np.diff(rows[order])) + 1
     return {(int(columns[group[0]]), int(rows[group[0]])): group for group in np.split(order, starts)}
+
+
+class Numbering:
+    """The tiles of several scenes, numbered through."""
+
+    def __init__(self, counts: Sequence[int]) -> None:
+        self.starts = np.cumsum([0, *counts])
+        self.scenes = np.repeat(np.arange(len(counts)), counts)
+        """(tiles,) the place of each one's scene."""
+
+    def by_scene(self, rows: Rows) -> dict[int, Rows]:
+        """From ascending numbers to rows of each scene's own windows, for the scenes that have any."""
+        cuts = rows.searchsorted(self.starts)
+        return {
+            index: rows[cuts[index] : cuts[index + 1]] - self.starts[index]
+            for index in np.flatnonzero(np.diff(cuts)).tolist()
+        }
 
 
 class WindowIndex:

@@ -150,6 +150,12 @@ class Learner(Protocol):
         With no checkpoint: pretrained embeddings, zero scores.
         """
 
+    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """(tiles,) shares of what a ranking may scan, which takes two cores a few seconds.
+
+        `seen` marks the tiles that any model has scanned before.
+        """
+
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress
     ) -> NDArray[np.int64]:

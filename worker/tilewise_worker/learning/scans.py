@@ -18,10 +18,14 @@ def scan_from(scores: NDArray[np.float32], embedding: NDArray[np.float16]) -> Sc
     return Scan(response, variance, bald, uncertainty, embedding)
 
 
+def blank_scan(tiles: int) -> Scan:
+    return scan_from(np.zeros((tiles, SCORES), np.float32), np.zeros((tiles, EMBEDDING_SIZE), np.float16))
+
+
 def join_scans(scans: Sequence[Scan]) -> Scan:
     """The tiles of all the scans, in order. They must come from one model."""
     if not scans:
-        return scan_from(np.zeros((0, SCORES), np.float32), np.zeros((0, EMBEDDING_SIZE), np.float16))
+        return blank_scan(0)
     return Scan(
         response=np.concatenate([scan.response for scan in scans]),
         variance=np.concatenate([scan.variance for scan in scans]),

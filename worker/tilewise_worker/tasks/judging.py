@@ -1,9 +1,7 @@
 """Scoring a model on the evaluation labels, and whether it may go live."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from itertools import compress
+from dataclasses import asdict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,24 +29,8 @@ def evaluation_labels(
     db: Session, files: FileStore, *, project: Project, also_known: Sequence[Ground] = ()
 ) -> LabelSet:
     """Less those on ground that an imported model has learnt from."""
-    every = load_labels(db, files, project=project, role="evaluation")
-    kept = ~np.isin(every.tile_ids, list(inherited_tiles(db, project_id=project.id, also=also_known)))
-    if kept.all():
-        return every
-    by_scene = np.split(kept, np.cumsum([len(labels.tiles) for labels in every.scenes])[:-1])
-    return replace(
-        every,
-        scenes=[
-            replace(labels, tiles=labels.tiles[own], asked=labels.asked[own], changed=labels.changed[own])
-            for labels, own in zip(every.scenes, by_scene, strict=True)
-            if own.any()
-        ],
-        scene_ids=list(compress(every.scene_ids, map(np.any, by_scene))),
-        label_ids=list(compress(every.label_ids, kept)),
-        tile_ids=list(compress(every.tile_ids, kept)),
-        weights=every.weights[kept],
-        fingerprint=hashlib.sha256(every.fingerprint.encode() + kept.tobytes()).hexdigest()[:32],
-    )
+    learnt = inherited_tiles(db, project_id=project.id, also=also_known)
+    return load_labels(db, files, project=project, role="evaluation", without_tiles=learnt)
 
 
 def try_out(run: Run, project: Project, model: Model, held_out: LabelSet, *, against: Counts | None) -> None:

@@ -1,7 +1,7 @@
 """Stored labels as learning takes them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -45,6 +45,7 @@ def load_labels(
     project: Project,
     role: Literal["pool", "evaluation"],
     among: Sequence[int] | None = None,
+    without_tiles: Container[int] = (),
 ) -> LabelSet:
     columns = (
         Label.id,
@@ -59,7 +60,11 @@ def load_labels(
     current = current.where(Tile.project_id == project.id, Tile.role == role, Tile.state == "labelled")
     current = current.where(Label.source != "machine") if role == "evaluation" else current
     current = current if among is None else current.where(Label.id.in_(among))
-    labels = db.execute(current.order_by(Tile.scene_id, Tile.id)).all()
+    labels = [
+        one
+        for one in db.execute(current.order_by(Tile.scene_id, Tile.id))
+        if one.tile_id not in without_tiles
+    ]
     by_stratum = stratum_weights(db, project_id=project.id) if role == "evaluation" else {}
     weights = np.array(
         [1.0 if label.sample_position is None else by_stratum[label.stratum] for label in labels]
@@ -67,9 +72,10 @@ def load_labels(
     label_ids = [label.id for label in labels]
     digest = hashlib.sha256(np.array([len(project.classes), *label_ids]).tobytes() + weights.tobytes())
 
-    scenes = []
-    for scene_id, grouped in groupby(labels, key=lambda label: label.scene_id):
-        own, stored = list(grouped), tiles.load(db, scene_id=scene_id)
+    scenes, scene_ids = [], sorted({label.scene_id for label in labels})
+    by_scene = groupby(labels, key=lambda label: label.scene_id)
+    for (scene_id, grouped), stored in zip(by_scene, tiles.load_each(db, scene_ids=scene_ids), strict=True):
+        own = list(grouped)
         rows = np.searchsorted(stored.ids, [label.tile_id for label in own])
         drawn = db.scalars(objects.in_scene(scene_id)).all() if project.kind == "objects" else []
         # An object of a held-out block must not reach training, even as something to paste.
@@ -87,5 +93,5 @@ def load_labels(
                 ],
             )
         )
-    scene_ids, tile_ids = sorted({label.scene_id for label in labels}), [label.tile_id for label in labels]
+    tile_ids = [label.tile_id for label in labels]
     return LabelSet(scenes, scene_ids, label_ids, tile_ids, weights, digest.hexdigest()[:32])

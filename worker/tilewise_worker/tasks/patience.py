@@ -10,7 +10,7 @@ from tilewise.service import Service
 from tilewise_worker.learning.interface import Progress
 from tilewise_worker.tasks.run import Run
 
-LOOK_SECONDS = 1
+LOOK_SECONDS = 0.25
 
 
 class PatientRun(Run):

@@ -24,8 +24,9 @@ def propose(run: Run, tile_ids: Sequence[int]) -> dict[int, list[tuple[str, Mult
         model = live_model(db, project_id=project.id)
         if model is None or project.kind != "objects":
             return {}
-        homes = select(Scene).where(Scene.id.in_(select(Tile.scene_id).where(Tile.id.in_(tile_ids))))
-        scenes = [(scene, tiles.load(db, scene_id=scene.id)) for scene in db.scalars(homes).all()]
+        scene_ids = select(Tile.scene_id).where(Tile.id.in_(tile_ids))
+        homes = db.scalars(select(Scene).where(Scene.id.in_(scene_ids))).all()
+        scenes = list(zip(homes, tiles.load_each(db, scene_ids=[scene.id for scene in homes]), strict=True))
 
     wanted = [np.flatnonzero(np.isin(stored.ids, tile_ids)) for _, stored in scenes]
     views = [for_learning(run.service.files, scene, stored.windows) for scene, stored in scenes]

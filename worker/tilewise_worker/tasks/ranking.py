@@ -1,43 +1,56 @@
-"""The rank job: scan the pool, pre-select, acquire, and fill the queue, with proposals."""
+"""The rank job: scan the tiles that can matter, pre-select, acquire, and fill the queue, with proposals."""
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import select, union
+from sqlalchemy.orm import Session
 
 from tilewise.database import now
-from tilewise.imagery import tiles
-from tilewise.imagery.tables import Scene
+from tilewise.imagery.tables import Scene, Tile
 from tilewise.jobs.attempts import succeed
 from tilewise.labelling import proposals
 from tilewise.loop.policy import ranking_length
 from tilewise.rounds import queue
 from tilewise.rounds.tables import Lease, Round
-from tilewise_worker.learning.strategies import Pool, rank
+from tilewise_worker.learning.rescanning import SCANNED_TO_A_PICK, Mask, before_ranking
+from tilewise_worker.learning.strategies import needs_scan, rank
+from tilewise_worker.tasks import surveying
 from tilewise_worker.tasks.proposing import propose
 from tilewise_worker.tasks.run import Run
-from tilewise_worker.tasks.scanning import scan_scenes
+from tilewise_worker.tasks.scanning import Scanning
+
+MOST_AWAITED_PICKS = 128
+"""A longer ranking grows as the scan goes on, so that a large batch does not keep analysts waiting."""
 
 
 def rank_pool(run: Run) -> None:
-    scanned = scan_scenes(run, Scene.pool_tiles > 0)
-    if scanned is None:
-        return
-    run.stage("choosing")
-    with run.reading() as (db, project):  # afresh, since analysts have gone on labelling during the scan
-        stored = tiles.join([tiles.load(db, scene_id=scene.id) for scene in scanned.scenes])
-        leased = np.isin(stored.ids, db.scalars(select(Lease.tile_id).filter_by(project_id=project.id)).all())
-        number = db.get_one(Round, run.attempt.arguments["round_id"]).number
+    scanning = Scanning(run, Scene.pool_tiles > 0)
+    with run.reading() as (db, project):
+        seed = project.seed_for(db.get_one(Round, run.attempt.arguments["round_id"]).number)
+        candidates, labelled = _standing(db, scanning, project_id=project.id)
+    count = ranking_length(project.batch)
+    if needs_scan(project.strategy):
+        rows = before_ranking(
+            scanning.known,
+            scanning.costs,
+            candidates=candidates,
+            labelled=labelled,
+            others=scanning.inside & ~candidates & ~labelled,
+            picks=min(count, MOST_AWAITED_PICKS),
+            is_trained=scanning.model is not None,
+            seed=seed,
+        )
+        scanning.scan(rows, run.stage("scanning"))
+        with run.reading() as (db, _):  # afresh, since analysts have gone on labelling during the scan
+            candidates, labelled = _standing(db, scanning, project_id=project.id)
 
-    scan, in_pool = scanned.joined(), stored.roles == "pool"
-    pool = Pool(
-        scan=scan,
-        candidates=in_pool & (stored.states == "unlabelled") & ~leased,
-        labelled=in_pool & ((stored.states == "labelled") | leased),
-        coverage=stored.coverage,
-        batch=project.batch,
-        has_model=bool(scan.response.any()),
+    run.stage("choosing")
+    pool = scanning.known.pool(
+        candidates, labelled, batch=project.batch, scanned_only=needs_scan(project.strategy)
     )
-    picks = rank(project.strategy, pool, count=ranking_length(project.batch), seed=project.seed_for(number))
-    ranking = [(int(stored.ids[pick.index]), pick.reason) for pick in picks]
+    if (scanned := int(pool.candidates.sum())) < candidates.sum():
+        count = min(count, max(scanned // SCANNED_TO_A_PICK, MOST_AWAITED_PICKS))
+    picks = rank(project.strategy, pool, count=count, seed=seed)
+    ranking = [(int(scanning.tiles.ids[pick.index]), pick.reason) for pick in picks]
     proposed = propose(run, [tile_id for tile_id, _ in ranking])
 
     with run.storing() as (db, project, job):
@@ -45,6 +58,20 @@ def rank_pool(run: Run) -> None:
         proposals.replace(db, project_id=project.id, by_tile=proposed)
         ranked = db.get_one(Round, run.attempt.arguments["round_id"])
         ranked.ranked_at = ranked.ranked_at or now()
-        project.scan_key = scanned.store.key
-        succeed(job, summary=f"Chose {len(picks):,} of {pool.candidates.sum():,} tiles.")
-    scanned.store.delete_others()
+        if scanning.left:
+            surveying.request(db, project_id=project.id)
+        later = candidates.sum() - pool.candidates.sum()
+        summary = f"Chose {len(picks):,} of {pool.candidates.sum():,} tiles."
+        succeed(job, summary=f"{summary} {later:,} more are being scanned." if later else summary)
+    scanning.delete_outdated()
+
+
+def _standing(db: Session, scanning: Scanning, *, project_id: int) -> tuple[Mask, Mask]:
+    """The candidates, and the pool tiles that are labelled or about to be."""
+    in_pool = scanning.tiles.roles == "pool"
+    own = select(Tile.id).filter_by(project_id=project_id, role="pool")
+    taken = union(own.filter_by(state="labelled"), select(Lease.tile_id).filter_by(project_id=project_id))
+    labelled, skipped = (
+        np.isin(scanning.tiles.ids, db.scalars(ids).all()) for ids in (taken, own.filter_by(state="skipped"))
+    )
+    return in_pool & ~labelled & ~skipped, in_pool & labelled

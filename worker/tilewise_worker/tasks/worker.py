@@ -18,7 +18,7 @@ from tilewise.errors import TilewiseError
 from tilewise.jobs import attempts, presence
 from tilewise.jobs.attempts import Attempt, SupersededError
 from tilewise.jobs.broker import WAKE_TASK
-from tilewise.jobs.tables import PAUSED_FOR_OTHERS, QUEUE_OF
+from tilewise.jobs.tables import CAN_WAIT, QUEUE_OF
 from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
@@ -41,7 +41,7 @@ _WORK: dict[JobKind, str] = {
     "suggest": "suggesting:suggest_labels",
     "train": "training:train",
     "rank": "ranking:rank_pool",
-    "scan": "scanning:scan_shard",
+    "scan": "surveying:scan_rest",
     "sample": "sampling:draw_sample",
     "adopt": "adopting:adopt",
     "preview": "previewing:preview",
@@ -94,8 +94,8 @@ class Worker:
 
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
-        if attempt.kind in PAUSED_FOR_OTHERS:
-            claim = partial(self._claim, QUEUE_OF[attempt.kind], only_short=True)
+        if attempt.kind in CAN_WAIT:
+            claim = partial(self._claim, QUEUE_OF[attempt.kind], before=attempt.kind)
             run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
         facts = {
@@ -121,11 +121,11 @@ class Worker:
             cause, counts = diagnose(error, attempt.kind)
             _fail(run, cause, may_pass=True, counts=counts)
 
-    def _claim(self, queue: Queue, *, only_short: bool = False) -> Attempt | None:
+    def _claim(self, queue: Queue, *, before: JobKind | None = None) -> Attempt | None:
         if self._stopping.is_set():
             return None
         with self._service.database.writing() as db:
-            return attempts.claim(db, queue=queue, only_short=only_short)
+            return attempts.claim(db, queue=queue, before=before)
 
 
 def _fail(run: Run, cause: str, *, may_pass: bool, counts: bool = True) -> None:

@@ -26,6 +26,9 @@ from tilewise_worker.learning.interface import (
 from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.scans import EMBEDDING_SIZE, SCORES, scan_from
 
+SEEN_TILES_A_RANKING = 2**16
+NEW_PIXELS_A_RANKING = 4 * 1024**2
+
 
 class ChangeLearner:
     def __init__(self, method: Method) -> None:
@@ -71,6 +74,10 @@ class ChangeLearner:
                     scores[places] = _scores(logits.sigmoid(), passes.sigmoid()).numpy()
                 embedding[places] = embedded.numpy()
             yield scan_from(scores, embedding)
+
+    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """Nearly all of it is the features, which are cached."""
+        return np.where(seen, 1 / SEEN_TILES_A_RANKING, windows[:, 2:].prod(axis=1) / NEW_PIXELS_A_RANKING)
 
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

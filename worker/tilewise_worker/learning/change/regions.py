@@ -11,8 +11,9 @@ from torch import Tensor
 
 from tilewise_worker.learning.grid import Rows, group_by_cell
 from tilewise_worker.learning.interface import Imagery, Progress, Scene
+from tilewise_worker.learning.rescanning import CELL
 
-REGION = 2048
+REGION = CELL
 TILES_AT_ONCE = 256
 
 
@@ -38,7 +39,7 @@ def described(
         report = partial(progress, done / len(wanted))
         report()
         stored = scene.cache.get(
-            f"{describer.version}-{column}-{row}",
+            f"{describer.version}-{REGION}-{column}-{row}",
             partial(describer.describe, scene.imagery, scene.windows[members], report),
         )
         for batch in np.split(places, range(TILES_AT_ONCE, len(places), TILES_AT_ONCE)):

@@ -37,6 +37,9 @@ from tilewise_worker.learning.objects.unet import Encoder, fold_batch_norms
 from tilewise_worker.learning.progress import split
 from tilewise_worker.learning.verdicts import count_verdicts
 
+PIXELS_A_RANKING = 320 * 512**2
+CHEAPEST_TILE = 128**2
+"""A smaller one takes about as long."""
 SPECK_SHARE = 0.25
 """A found object is dropped if it is smaller than this share of a small labelled one."""
 
@@ -96,6 +99,9 @@ class ObjectLearner:
         if rows:
             scenes = [replace(one, windows=one.windows[own]) for one, own in zip(scenes, rows, strict=True)]
         return scan_scenes(scanner, scenes, self._device, progress)
+
+    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
+        return np.asarray(windows[:, 2:].prod(axis=1).clip(min=CHEAPEST_TILE) / PIXELS_A_RANKING)
 
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

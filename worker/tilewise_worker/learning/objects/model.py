@@ -16,6 +16,8 @@ from tilewise_worker.learning.objects.finding import CONTEXT, search_blocks
 from tilewise_worker.learning.objects.instances import Candidate, Thresholds, separate
 from tilewise_worker.learning.objects.network import BODY, SIDE_MULTIPLE, Segmenter, shrunk
 
+SURROUNDINGS = 64
+"""In the network's pixels. What lies farther off hardly changes its answer."""
 GRID = 16
 """The coarsest stride. Windows start on it, so that an object's outline does not depend on the window."""
 
@@ -35,10 +37,7 @@ class Model:
         left, top = x % (GRID * self.shrink), y % (GRID * self.shrink)
         padded = round_up(np.array([left + width, top + height]), SIDE_MULTIPLE * self.shrink).tolist()
         pixels = torch.tensor(imagery.read(x - left, y - top, *padded), device=self.device)
-        upright = shrunk(pixels, self.shrink)
-        # Few false alarms survive a half turn.
-        turned = self.network(upright.flip(2, 3)).flip(3, 4)
-        small = (self.network(upright) + turned)[0, :, :2] / 2
+        small = self._looked_at_twice(shrunk(pixels, self.shrink))
         logits: Tensor = functional.interpolate(small, scale_factor=self.shrink, mode="bilinear")
         return logits[:, :, top : top + height, left : left + width].cpu().numpy()
 
@@ -65,9 +64,26 @@ class Model:
             ]
             yield Patch(window, expit(bodies), scored)
 
+    def _looked_at_twice(self, pixels: Tensor) -> Tensor:
+        """Few false alarms survive a half turn, so whatever the network sees is looked at upside down too."""
+        logits: Tensor = self.network(pixels)[0, :, :2]
+        seen = logits.amax(dim=(0, 1)) > min(thresholds.body for thresholds in self.thresholds)
+        if seen.any():
+            rows, columns = _around(seen.any(dim=1)), _around(seen.any(dim=0))
+            turned = self.network(pixels[..., rows, columns].flip(2, 3)).flip(3, 4)[0, :, :2]
+            logits[..., rows, columns] = (logits[..., rows, columns] + turned) / 2
+        return logits
+
     def _candidates(self, logits: NDArray[np.float32], x: int, y: int) -> list[Candidate]:
         return [
             candidate
             for index, thresholds in enumerate(self.thresholds)
             for candidate in separate(logits[index], thresholds, class_index=index, x=x, y=y)
         ]
+
+
+def _around(seen: Tensor) -> slice:
+    """Along one side: all that is seen, with its surroundings, from and to a multiple of `SIDE_MULTIPLE`."""
+    first, last = seen.nonzero()[[0, -1], 0].tolist()
+    start, end = max(first - SURROUNDINGS, 0), last + SURROUNDINGS
+    return slice(start - start % SIDE_MULTIPLE, end + -end % SIDE_MULTIPLE)

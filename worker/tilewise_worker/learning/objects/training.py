@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from tilewise_worker.learning.devices import is_out_of_memory, mixed_precision, upload
+from tilewise_worker.learning.devices import halving_until_it_fits, mixed_precision, upload
 from tilewise_worker.learning.feeding import prepared_ahead
-from tilewise_worker.learning.interface import LearningError, Progress
+from tilewise_worker.learning.interface import Progress
 from tilewise_worker.learning.objects.crops import Cropping, Crops, Cutouts, cut_out, warp
 from tilewise_worker.learning.objects.examples import Examples
 from tilewise_worker.learning.objects.mistakes import Mistakes, find_mistakes
@@ -66,20 +66,11 @@ def fit(
     progress: Progress,
 ) -> Training:
     """Trains in place, halving the batch until it fits in memory. Returns the settings that it used."""
-    while True:
-        try:
-            _fit(network, examples, training, device=device, seed=seed, progress=progress)
-        except (RuntimeError, MemoryError) as error:
-            if not is_out_of_memory(error):
-                raise
-            if training.batch == 1:
-                raise LearningError(
-                    f"Training ran out of memory on {device}, even with one crop at a time. "
-                    "Free some memory there, or choose a smaller network."
-                ) from error
-            training = replace(training, batch=training.batch // 2)
-        else:
-            return training
+
+    def attempt(batch: int) -> None:
+        _fit(network, examples, replace(training, batch=batch), device=device, seed=seed, progress=progress)
+
+    return replace(training, batch=halving_until_it_fits(attempt, training.batch)[0])
 
 
 def _fit(

@@ -18,7 +18,7 @@ EXPLORE_EVERY = 16
 
 def uncertain_and_varied(pool: Pool, count: int, rng: np.random.Generator) -> list[Pick]:
     """Herds the most uncertain tiles; every sixteenth pick looks elsewhere for what the model misses."""
-    size = min(int(SHORTLIST_SHARE * pool.candidates.sum()), MOST_HERDED)
+    size = min(int(pool.share(SHORTLIST_SHARE)), MOST_HERDED)
     shortlist = pool.top(pool.scan.uncertainty, max(size, count), rng)
     weights = pool.per_full_tile(pool.scan.uncertainty)
     ranked = picks(_herd_rows(pool, shortlist, count, weights), "The model is unsure here.")

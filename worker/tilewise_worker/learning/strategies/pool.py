@@ -26,6 +26,13 @@ class Pool:
     has_model: bool
     batch: int | None = None
     """How many tiles of a ranking make the round, for a strategy that picks them jointly. By default, all."""
+    drawn_from: int = 0
+    """How many tiles the candidates are the most promising of, where only those were scanned again."""
+
+    def share(self, fraction: float) -> float:
+        """How many candidates make up the best such fraction of the pool, but no more than half of them."""
+        candidates = int(self.candidates.sum())
+        return max(fraction * candidates, min(fraction * self.drawn_from, candidates / 2))
 
     def embeddings(self, rows: Rows | NDArray[np.bool_]) -> NDArray[np.float32]:
         return _finite(self.scan.embedding[rows])
@@ -41,8 +48,7 @@ class Pool:
 
     def preselect(self, count: int, rng: np.random.Generator) -> Rows:
         """The top 5% of candidates by mean response (Goupilleau et al.), but at least `count`."""
-        share = math.ceil(PRESELECTED_SHARE * int(self.candidates.sum()))
-        return self.top(self.scan.response, max(count, share), rng)
+        return self.top(self.scan.response, max(count, math.ceil(self.share(PRESELECTED_SHARE))), rng)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,94 @@
+"""A pool that is too large to scan before a round, on one worker and on two."""
+
+import httpx
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from tests.raster.samples import speckle
+from tests.support.deployments import DoubledTeam
+from tests.support.imagery import raster
+from tests.support.waiting import eventually
+from tilewise.imagery.tables import Tile
+from tilewise.models.scans import ScanStore
+from tilewise.rounds.tables import QueueEntry
+from tilewise.service import Service
+from tilewise.settings import Settings
+
+WIDTH, TILES = 24_576, 768
+"""More than a ranking scans of pairs that it has never seen."""
+
+
+@pytest.fixture
+def strip(tmp_path):
+    pixels = speckle(3, 512, WIDTH, high=120)
+    for start in np.random.default_rng(0).integers(0, WIDTH, 300):
+        pixels[:, 20 + start % 400 :, start : start + 12] += np.uint8(100)
+    dates = {"after.tif": pixels, "before.tif": pixels // 2 + 9}
+    return [raster(tmp_path, name, pixels=own) for name, own in dates.items()]
+
+
+def all_scanned(project):
+    def is_done():
+        project.settled()
+        return (
+            all(job["finished_at"] for job in project.jobs("scan")) and not project.get("/status")["working"]
+        )
+
+    eventually(is_done, explain=project.explain)
+
+
+def two_rounds(deployment, strip):
+    """The queue and the scores under the first model, and the number of scan jobs."""
+    project = deployment.admin.new_project(tile_size=128, network="small-cnn", strategy="bald", total=0)
+    project.add_scene(*strip)
+    project.settled()
+    project.set_budget(100, 8)
+    all_scanned(project)
+    first, *_, last = (job["result"]["summary"] for job in project.jobs("rank"))
+    assert (first, last) == ("Chose 16 of 256 tiles. 512 more are being scanned.", "Chose 16 of 768 tiles.")
+    tiles = project.every("/tiles")
+    assert all(len(project.get(f"/tiles/{tile['id']}/similar", count=100)) == 100 for tile in tiles[::200])
+
+    for tile in tiles[:8]:
+        project.label(tile, "changed" if tile["x"] % 256 else "unchanged")
+    all_scanned(project)
+    service = Service(Settings(**deployment.settings))
+    with service.database.reading() as db:
+        queue = select(Tile.x, Tile.y).join(QueueEntry).where(Tile.project_id == project.id)
+        ranking = db.execute(queue.order_by(QueueEntry.position)).all()
+    service.database.close()
+    assert {piece.weights.number for piece in ScanStore(service.files, project_id=project.id).pieces()} == {1}
+    scores = project.get(f"/scenes/{tiles[0]['scene_id']}/map")["tiles"]["uncertainty"]
+    return ranking, scores, [job["state"] for job in project.jobs("scan")]
+
+
+def test_a_round_is_ready_before_the_scan_ends_and_two_workers_then_choose_as_one_does(
+    team, postgres, strip, tmp_path
+):
+    ranking, scores, scans = two_rounds(team, strip)
+    assert (len(ranking), len(scores), all(scores), scans) == (16, TILES, True, ["succeeded"])
+
+    with DoubledTeam(tmp_path, postgres) as doubled:
+        as_admin = {"Authorization": f"Bearer {doubled.admin.token}"}
+        both = 'tilewise_workers{queue="model"} 2'
+        eventually(lambda: both in httpx.get(f"{doubled.url}/metrics", headers=as_admin).text)
+        shared_ranking, shared_scores, scans = two_rounds(doubled, strip)
+    assert (shared_ranking, shared_scores, set(scans)) == (ranking, scores, {"succeeded"})
+    assert len(scans) >= 2
+
+
+def test_a_scan_gives_way_to_training_and_goes_on_with_the_new_model(embedded, tmp_path):
+    pixels = speckle(3, 512, 4 * WIDTH)
+    project = embedded.admin.new_project(tile_size=32, network="small-cnn", total=0)
+    project.add_scene(raster(tmp_path, "a.tif", pixels=pixels), raster(tmp_path, "b.tif", pixels=pixels // 2))
+    project.settled()
+    project.set_budget(100, 2)
+    project.settled()
+    for tile, answer in zip(project.leased_tiles(2), ("changed", "unchanged"), strict=True):
+        project.label(tile, answer)
+    all_scanned(project)
+
+    (training,), scan = project.jobs("train"), project.jobs("scan")[0]
+    assert scan["created_at"] < training["created_at"] < training["finished_at"] < scan["finished_at"]
+    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 49,150 tiles."
