@@ -1,27 +1,32 @@
-"""Times an answer's key press to the next tile painted, in Chromium: python -m benchmarks.key_to_paint
+"""From an answer's key press to the next tile painted, in Chromium, on generated scenes.
 
-Starts a server of its own on generated scenes, with tiles of the default sizes. The time ends after the
-frame that follows the page's word that all imagery and outlines are drawn, so it errs on the long side.
+The server is `tilewise serve`, on the same machine. The time ends after the frame that follows the page's
+word that all imagery and outlines are drawn, so it errs on the long side.
 """
 
-import argparse
-import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 from shapely import box, get_coordinates
 
+from benchmarks.figures import Figure, duration, within
 from tests.support.api import PASSWORD, Api, ProjectApi
 from tests.support.deployments import Embedded
 from tests.support.servers import program
 from tests.support.waiting import eventually
 from tilewise_cli import synthetic
 
+LONGEST_P95 = 0.1
+PRESSES, PAGES = 40, 10
+PAUSE = 0.4
+"""The seconds spent looking at a tile."""
 GRID_PAGE = 12
-SPARE_TILES = 30
+SPARE_TILES = 8
 NEVER_FULL = 5000
 """A batch that the run does not complete, so that the queue never waits for a model."""
 
@@ -84,7 +89,7 @@ def times(
     page.goto(f"/projects/{project.id}/label")
     page.locator("main[aria-busy=false]").wait_for()
     page.keyboard.press(mode)
-    page.wait_for_timeout(3000)
+    page.wait_for_timeout(2000)
     page.locator("main[aria-busy=false]").wait_for()
     page.evaluate(STOPWATCH)
     taken = []
@@ -95,31 +100,27 @@ def times(
     return taken
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--presses", type=int, default=100, help="for each row; a fifth as many in the grid")
-    parser.add_argument("--pause", type=float, default=0.5, help="seconds spent looking at a tile")
-    options = parser.parse_args()
-    presses, pause, pages = options.presses, options.pause, max(options.presses // 5, 1)
+def holds_labels(project: ProjectApi, count: int) -> bool:
+    return len(project.every("/labels")) == count
 
-    with TemporaryDirectory() as name, Embedded(Path(name)) as server, sync_playwright() as playwright:
-        objects = airfields(server.admin, Path(name), presses + SPARE_TILES)
-        change = towns(server.admin, Path(name), presses + GRID_PAGE * pages + SPARE_TILES)
+
+def measure(folder: Path) -> Iterator[Figure]:
+    with Embedded(folder) as server, sync_playwright() as playwright:
+        objects = airfields(server.admin, folder, PRESSES + SPARE_TILES)
+        change = towns(server.admin, folder, PRESSES + GRID_PAGE * PAGES + 2 * GRID_PAGE)
         browser = playwright.chromium.launch(executable_path=program("chromium"))
         page = browser.new_page(base_url=server.url, viewport={"width": 1366, "height": 768})
         page.request.post("/api/v1/session", data={"name": server.admin.name, "password": PASSWORD})
         runs = {
-            "objects, 512 px, with proposals": (objects, "a", None, presses, pause),
-            "change, 64 px, side by side": (change, "b", "u", presses, pause),
-            "change, a page of 12": (change, "g", "Enter", pages, 4 * pause),
+            "objects, 512 px, with proposals": (objects, "a", None, PRESSES, PAUSE),
+            "change, 64 px, side by side": (change, "b", "u", PRESSES, PAUSE),
+            f"change, a page of {GRID_PAGE}": (change, "g", "Enter", PAGES, 3 * PAUSE),
         }
-        print(f"Chromium {browser.version}, {os.cpu_count()} cores, {pause} s a tile\n")
-        print("| workbench | presses | median ms | p95 | longest |\n" + "|---" * 5 + "|")
-        for title, (project, mode, key, count, looking) in runs.items():
-            taken = times(page, project, mode=mode, key=key, presses=count, pause=looking)
-            figures = " | ".join(f"{ms:.0f}" for ms in np.percentile(taken, [50, 95, 100]))
-            print(f"| {title} | {count} | {figures} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        for title, (project, mode, key, presses, pause) in runs.items():
+            earlier = len(project.every("/labels"))
+            taken = times(page, project, mode=mode, key=key, presses=presses, pause=pause)
+            expected = earlier + presses * (GRID_PAGE if mode == "g" else 1)
+            eventually(partial(holds_labels, project, expected), seconds=10)
+            median, p95 = np.percentile(taken, [50, 95]) / 1000
+            figure = within(f"key press to next tile, p95 of {presses}: {title}", p95, limit=LONGEST_P95)
+            yield replace(figure, beside=f"median: {duration(median)}")
