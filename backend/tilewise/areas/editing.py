@@ -82,4 +82,4 @@ def _settle(db: Session, project: Project, changed: Sequence[Area]) -> None:
         return (moved.limits(*place) and not rest.limits(*place)) or bool(moved.near(*place))
 
     scenes = select(Scene).filter_by(project_id=project.id).where(Scene.tile_count > 0)
-    ground.assign_roles(db, project=project, scenes=filter(is_reached, db.scalars(scenes).all()))
+    ground.follow_areas(db, project=project, scenes=filter(is_reached, db.scalars(scenes).all()))

@@ -45,7 +45,11 @@ class Reach:
             return np.zeros(len(windows), np.bool_)
         inner = self.ground.buffer(-_ROUNDING)
         shapely.prepare(inner)
-        return np.asarray(~shapely.intersects(inner, boxes(windows)))
+        # A point is far cheaper than a box, and answers for most windows that are inside.
+        outside = ~shapely.intersects_xy(inner, *(windows[:, :2] + windows[:, 2:] / 2).T)
+        if not inner.is_empty:
+            outside[outside] = ~shapely.intersects(inner, boxes(windows[outside]))
+        return np.asarray(outside)
 
 
 class Atlas:

@@ -13,12 +13,11 @@ from pydantic_core import to_json
 from shapely import MultiPolygon
 
 from tilewise.exports.features import Feature
-from tilewise.exports.samples import Sample, samples
+from tilewise.exports.samples import OF_TILE, Sample, samples
 from tilewise.exports.snapshot import Snapshot
 from tilewise.exports.terms import Split
 from tilewise.raster.outlines import rasterise
 
-_OF_TILE = ("scene", "site", "x", "y", "width", "height", "source", "labelled_by", "labelled_at")
 _OF_OBJECT = ("object_id", "is_box", "source", "labelled_by", "labelled_at")
 
 
@@ -57,8 +56,8 @@ def write(snapshot: Snapshot, folder: Path) -> None:
                 splits[sample.split] = _Lists(stack, folder)
             lists, tile = splits[sample.split], sample.tile.properties
             image = {"id": tile["tile_id"], "file_name": sample.write_picture(folder).name}
-            lists.add("images", image | {key: tile[key] for key in _OF_TILE})
-            for part in sample.parts():
+            lists.add("images", image | {key: tile[key] for key in OF_TILE})
+            for part in sample.parts_from_corner():
                 ids = {"id": next(annotation_ids), "image_id": tile["tile_id"]}
                 ids["category_id"] = snapshot.numbers[part.properties["class"]]
                 lists.add("annotations", ids | _annotation(sample, part))
@@ -68,7 +67,7 @@ def write(snapshot: Snapshot, folder: Path) -> None:
 
 
 def _annotation(sample: Sample, part: Feature) -> dict[str, Any]:
-    outline = sample.from_corner(part.outline)
+    outline = part.outline
     left, top, right, bottom = outline.bounds
     return {
         "bbox": [left, top, right - left, bottom - top],
@@ -80,8 +79,9 @@ def _annotation(sample: Sample, part: Feature) -> dict[str, Any]:
 
 def _segmentation(outline: MultiPolygon, width: int, height: int) -> list[list[float]] | dict[str, list[int]]:
     """COCO's polygons have no holes, so an outline with any goes as run lengths."""
-    if not any(part.interiors for part in outline.geoms):
-        return [shapely.get_coordinates(part)[:-1].ravel().tolist() for part in outline.geoms]
+    polygons = shapely.get_parts(outline)
+    if not shapely.get_num_interior_rings(polygons).any():
+        return [shapely.get_coordinates(polygon)[:-1].ravel().tolist() for polygon in polygons]
     x, y, pixels = rasterise(outline)
     image = np.zeros((height, width), np.bool_)
     image[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels

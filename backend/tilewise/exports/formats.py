@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import shapely
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.exports import coco, geojson, geopackage, masks, sheets, stac, yolo
-from tilewise.exports.features import Feature, Features
 from tilewise.exports.samples import Sample, split_of
 from tilewise.exports.schemas import ExportIn
-from tilewise.exports.snapshot import FIELDS, Snapshot, take
+from tilewise.exports.snapshot import FIELDS, SceneLabels, Snapshot, take
 from tilewise.exports.terms import SUFFIXES, Format, Layer
 from tilewise.jobs.queueing import enqueue
 from tilewise.jobs.tables import Job
 from tilewise.labelling.labels import check_class
 from tilewise.labelling.tables import Label
 from tilewise.projects.tables import Project
+from tilewise.raster.georeference import to_lonlat
 from tilewise.service import Service
 
 _FOLDERS: dict[Format, Callable[[Snapshot, Path], None]] = {
@@ -51,27 +54,26 @@ def stream_geojson(service: Service, *, project_id: int, layer: Layer | None) ->
         yield from _as_geojson(take(db, service.files, project=db.get_one(Project, project_id)), layer)
 
 
-def write(snapshot: Snapshot, request: ExportIn, folder: Path) -> Path:
-    """Into an empty folder. Returns the one file that it made, or else the folder."""
-    path = folder / f"labels{SUFFIXES.get(request.format, '')}"
+def write(snapshot: Snapshot, request: ExportIn, folder: Path) -> tuple[Path, str]:
+    """Into an empty folder. Returns the one file that it made, or else the folder, and a summary."""
+    path, found = folder / f"labels{SUFFIXES.get(request.format, '')}", Counter[str]()
+    counted = replace(snapshot, scenes=partial(_counting, snapshot, request.format, found))
     match request.format:
         case "geojson":
             with path.open("wb") as file:
-                file.writelines(_as_geojson(snapshot, request.layer))
+                file.writelines(_as_geojson(counted, request.layer))
         case "geopackage":
-            _write_geopackage(snapshot, path)
+            _write_geopackage(counted, path)
         case "csv":
-            _write_sheet(snapshot, request.layer or "tiles", path)
+            _write_sheet(counted, request.layer or "tiles", path)
         case _:
             _FOLDERS[request.format](snapshot, folder)
-            _write_sheet(snapshot, "tiles", folder / "tiles.csv")
-            return folder
-    return path
+            _write_sheet(counted, "tiles", folder / "tiles.csv")
+            path = folder
+    return path, _summary(found)
 
 
-def summarise(snapshot: Snapshot, form: Format) -> str:
-    """What the export holds, and what it had to leave out."""
-    found: Counter[str] = Counter()
+def _counting(snapshot: Snapshot, form: Format, found: Counter[str]) -> Iterator[SceneLabels]:
     for scene in snapshot.scenes():
         found.update(objects=len(scene.objects), unplaced=not scene.raster.georeferenced)
         for tile, objects in zip(scene.tiles, scene.reaching, strict=True):
@@ -83,6 +85,11 @@ def summarise(snapshot: Snapshot, form: Format) -> str:
                 found["boxed"] += 1
             else:
                 found.update(["tiles", split_of(tile)])
+        yield scene
+
+
+def _summary(found: Counter[str]) -> str:
+    """What the export holds, and what it had to leave out."""
     notes = {
         "objects": "Objects: {:,}.",
         "skipped": "Skipped tiles, which are not background: {:,}.",
@@ -113,10 +120,14 @@ def _write_sheet(snapshot: Snapshot, layer: Layer, path: Path) -> None:
     def rows() -> Iterator[dict[str, Any]]:
         for scene in snapshot.scenes():
             items = scene.layer(layer).items
-            centres = [Feature(outline.centroid, properties) for outline, properties in items]
-            for centre, placed in zip(centres, Features(scene.raster, centres).placed(), strict=True):
-                lonlat = placed.outline.coords[0] if scene.raster.georeferenced else (None, None)
-                yield centre.properties | dict(zip(where, (*centre.outline.coords[0], *lonlat), strict=True))
+            centres = shapely.centroid([item.outline for item in items])
+            lonlat = [(None, None)] * len(items)
+            if scene.raster.georeferenced:
+                lonlat = shapely.get_coordinates(to_lonlat(centres, scene.raster)).tolist()
+            for item, pixels, ground in zip(
+                items, shapely.get_coordinates(centres).tolist(), lonlat, strict=True
+            ):
+                yield item.properties | dict(zip(where, (*pixels, *ground), strict=True))
 
     where = ["centre_x", "centre_y", "longitude", "latitude"]
     sheets.write(path, [*FIELDS[layer], *where], rows())

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import shapely
 from PIL import Image
-from shapely import MultiPolygon
-from shapely.affinity import translate
 
 from tilewise.exchange.names import Window, tile_stem
 from tilewise.exports import geotiffs
@@ -15,6 +15,9 @@ from tilewise.exports.snapshot import SceneLabels, Snapshot
 from tilewise.exports.terms import Split
 from tilewise.raster.outlines import polygonal, rasterise
 from tilewise.raster.reader import SceneReader
+
+OF_TILE = ("scene", "site", "x", "y", "width", "height", "source", "labelled_by", "labelled_at")
+"""The properties that go with a sample."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,23 @@ class Sample:
 
     def parts(self) -> list[Feature]:
         """What lies in the tile of each object that has a pixel there, in scene pixels."""
-        cut = [Feature(polygonal(one.outline & self.tile.outline), one.properties) for one in self.objects]
-        return [part for part in cut if rasterise(part.outline)[2].any()]
+        outlines = np.array([one.outline for one in self.objects], object)
+        for place in np.flatnonzero(~shapely.covers(self.tile.outline, outlines)):
+            outlines[place] = polygonal(outlines[place] & self.tile.outline)
+        # Most hold the centre of the pixel at their middle, which spares rasterising them.
+        bounds = shapely.bounds(outlines)
+        sure = shapely.contains_xy(outlines, *(np.floor((bounds[:, :2] + bounds[:, 2:]) / 2) + 0.5).T)
+        return [
+            Feature(outline, one.properties)
+            for outline, one, has_pixel in zip(outlines, self.objects, sure, strict=True)
+            if has_pixel or rasterise(outline)[2].any()
+        ]
 
-    def from_corner(self, outline: MultiPolygon) -> MultiPolygon:
-        return translate(outline, -self.window[0], -self.window[1])
+    def parts_from_corner(self) -> list[Feature]:
+        """The same, in the tile's pixels."""
+        parts = self.parts()
+        moved = shapely.transform([part.outline for part in parts], lambda points: points - self.window[:2])
+        return [Feature(outline, part.properties) for outline, part in zip(moved, parts, strict=True)]
 
     def write_picture(self, folder: Path) -> Path:
         """In 8-bit RGB, as analysts and Tilewise's models see it."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from sqlalchemy import select
+from sqlalchemy import LargeBinary, select, type_coerce
 from sqlalchemy.orm import Session
 
 from tilewise.accounts.tables import User
@@ -22,6 +22,7 @@ from tilewise.labelling.labels import IS_CURRENT
 from tilewise.labelling.tables import Label, SceneObject
 from tilewise.projects.tables import Project
 from tilewise.raster.description import SceneDescription
+from tilewise.raster.overlap import boxes
 
 SCENE_FIELDS: Fields = {"scene": str, "site": str, "acquired_at": datetime}
 _STANDING: Fields = {"role": str, "revision": int, "source": str, "labelled_by": str, "labelled_at": datetime}
@@ -132,13 +133,19 @@ def scene_properties(scene: Scene) -> dict[str, object]:
 
 def read_objects(db: Session, scene: Scene, *, classes: Sequence[str]) -> list[Feature]:
     named = (SceneObject.class_name.label("class"), SceneObject.is_box, SceneObject.revision)
-    rows = select(SceneObject.outline, SceneObject.id, *named, *_PROVENANCE).select_from(SceneObject)
+    rows = select(
+        type_coerce(SceneObject.outline, LargeBinary), SceneObject.id, *named, *_PROVENANCE
+    ).select_from(SceneObject)
     rows = rows.join(Label).join(Tile).outerjoin(User).where(SceneObject.scene_id == scene.id)
     rows = rows.where(~SceneObject.removed, SceneObject.class_name.in_(classes))
     about = scene_properties(scene)
+    result = db.connection().execute(rows.order_by(Label.id, SceneObject.id))
+    names, found = list(result.keys())[2:], result.all()
     return [
-        Feature(row.pop("outline"), about | {"object_id": str(row.pop("id"))} | row)
-        for row in map(dict, db.execute(rows.order_by(Label.id, SceneObject.id)).mappings())
+        Feature(outline, about | {"object_id": str(object_id)} | dict(zip(names, values, strict=True)))
+        for outline, (_, object_id, *values) in zip(
+            shapely.from_wkb([row[0] for row in found]), found, strict=True
+        )
     ]
 
 
@@ -148,7 +155,6 @@ def read_tiles(db: Session, scene: Scene) -> list[Feature]:
     rows = rows.join(Label, IS_CURRENT).outerjoin(User)
     rows = rows.where(Tile.scene_id == scene.id, Tile.state != "unlabelled")
     about = scene_properties(scene)
-    return [
-        Feature(shapely.box(t.x, t.y, t.x + t.width, t.y + t.height), about | t._asdict())
-        for t in db.execute(rows.order_by(Tile.id))
-    ]
+    found = [about | row._asdict() for row in db.connection().execute(rows.order_by(Tile.id))]
+    windows = np.array([[tile[side] for side in _WINDOW] for tile in found], np.int64).reshape(-1, 4)
+    return list(map(Feature, boxes(windows), found))

@@ -12,13 +12,12 @@ from shapely.geometry import mapping
 
 from tilewise.exports import geojson
 from tilewise.exports.features import Feature, Features
-from tilewise.exports.samples import Sample, samples
+from tilewise.exports.samples import OF_TILE, Sample, samples
 from tilewise.exports.snapshot import Snapshot
 
 COLLECTION = "labels"
 LABEL_EXTENSION = "https://stac-extensions.github.io/label/v1.0.1/schema.json"
 
-_OF_TILE = ("scene", "site", "x", "y", "width", "height", "source", "labelled_by", "labelled_at")
 _WORLD = [-180.0, -90.0, 180.0, 90.0]
 
 
@@ -82,7 +81,7 @@ def _labels(snapshot: Snapshot, sample: Sample, folder: Path, *, source: Item) -
 
 def _item(sample: Sample, contents: str) -> Item:
     tile, raster = sample.tile.properties, sample.scene.raster
-    properties: dict[str, Any] = {f"tilewise:{key}": tile[key] for key in _OF_TILE}
+    properties: dict[str, Any] = {f"tilewise:{key}": tile[key] for key in OF_TILE}
     properties |= {"title": sample.stem, "tilewise:split": sample.split}
     moment: datetime = tile["acquired_at"] or tile["labelled_at"]
     notes = [

@@ -20,10 +20,12 @@ def write(snapshot: Snapshot, folder: Path) -> None:
             continue
         sample.write_picture(folder)
         with sample.path_in(folder / "labels", ".txt").open("w", encoding="ascii", newline="\n") as file:
-            for outline, properties in sample.parts():
-                shares = one_ring(sample.from_corner(outline)) / sample.window[2:]
-                numbers = (np.format_float_positional(share, 10, trim="-") for share in shares.ravel())
-                print(names.index(properties["class"]), *numbers, file=file)
+            for outline, properties in sample.parts_from_corner():
+                shares = one_ring(outline) / sample.window[2:]
+                numbers = " ".join(
+                    f"{share:.10f}".rstrip("0").rstrip(".") for share in shares.ravel().tolist()
+                )
+                file.write(f"{names.index(properties['class'])} {numbers}\n")
     splits = {split: f"images/{split}" for split in ("train", "val")}
     for images in splits.values():
         (folder / images).mkdir(parents=True, exist_ok=True)

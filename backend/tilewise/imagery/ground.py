@@ -3,7 +3,8 @@
 Scenes and blocks are what an admin holds out; each tile's role follows from them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
 from sqlalchemy import ColumnElement, false, func, or_, select
@@ -22,6 +23,7 @@ from tilewise.rounds.queue import withdraw_unwanted
 BUFFER = 64
 """Pool tiles within this many pixels of held-out ground are excluded too: a model sees around a tile."""
 SAME_SITE_OVERLAP = 0.5
+TILES_AT_ONCE = 50_000
 
 
 def set_role(db: Session, *, project: Project, scene: Scene, role: SceneRole) -> None:
@@ -64,24 +66,52 @@ def place(db: Session, *, project: Project, scene: Scene) -> None:
 def settle(db: Session, *, project: Project, moved: Iterable[Scene]) -> None:
     """Give their roles to the tiles of some scenes, and of all that share ground with them."""
     affected = {other for scene in moved for other in (scene, *_neighbours(db, scene)) if other.tile_count}
-    assign_roles(db, project=project, scenes=affected)
-
-
-def assign_roles(db: Session, *, project: Project, scenes: Iterable[Scene]) -> None:
     atlas = Atlas.of_project(db, project.id)
-    for scene in sorted(scenes, key=lambda scene: scene.id):
-        stored = tiles.load(db, scene_id=scene.id)
+
+    def roles_of(scene: Scene, stored: tiles.TileArrays) -> tiles.Roles:
         if any_held_out(db, scene, stored.windows[stored.trained_on]):
             raise ConflictError(
                 f"A model has trained on this ground in {scene.name}, so it cannot evaluate. "
                 "Hold out other ground."
             )
-        roles = tile_roles(db, scene, stored.windows, atlas)
+        return tile_roles(db, scene, stored.windows, atlas)
+
+    _assign(db, project, affected, roles_of)
+
+
+def follow_areas(db: Session, *, project: Project, scenes: Iterable[Scene]) -> None:
+    """After a change of areas alone, which leaves the role of a tile that stays inside them as it is."""
+    atlas = Atlas.of_project(db, project.id)
+
+    def roles_of(scene: Scene, stored: tiles.TileArrays) -> tiles.Roles:
+        outside = atlas.reach(scene.raster, scene.id).outside(stored.windows)
+        returning = (~outside & (stored.roles == "outside")).any()
+        return np.where(
+            outside, "outside", _by_ground(db, scene, stored.windows) if returning else stored.roles
+        )
+
+    _assign(db, project, (scene for scene in scenes if scene.role != "archived"), roles_of)
+
+
+def _assign(
+    db: Session,
+    project: Project,
+    scenes: Iterable[Scene],
+    roles_of: Callable[[Scene, tiles.TileArrays], tiles.Roles],
+) -> None:
+    ordered = sorted(scenes, key=lambda scene: scene.id)
+    turns = (total // TILES_AT_ONCE for total in accumulate(scene.tile_count for scene in ordered))
+    for _, turn in groupby(zip(turns, ordered, strict=True), key=lambda pair: pair[0]):
+        some = [scene for _, scene in turn]
+        each = tiles.load_each(db, scene_ids=[scene.id for scene in some])
+        by_scene = list(map(roles_of, some, each))
+        stored, roles = tiles.join(each), np.concatenate(by_scene)
         changed = roles != stored.roles
-        for role in np.unique(roles[changed]).tolist():
+        for role in set(roles[changed].tolist()):
             ids = stored.ids[changed & (roles == role)].tolist()
             tiles.set_values(db, ids, role=role, stratum=None, sample_position=None)
-        tiles.count_roles(scene, roles)
+        for scene, own in zip(some, by_scene, strict=True):
+            tiles.count_roles(scene, own)
         if changed.any():
             project.ranking_stale, project.tally = True, {}
         if (stored.states[changed] == "labelled").any():

@@ -1,13 +1,13 @@
 """Between scene pixels and longitude and latitude, as RFC 7946 wants them."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import shapely
 from affine import Affine
+from numpy.typing import NDArray
 from rasterio import warp
 from rasterio.crs import CRS
 from shapely import MultiPolygon, Polygon
@@ -62,21 +62,34 @@ def from_lonlat(outlines: Sequence[BaseGeometry], description: SceneDescription)
         return []
     # A projection goes wrong far from its ground, so only what is near is projected.
     near, reach = _surroundings(description)
-    given, pieces = np.array(outlines, dtype=object), defaultdict(list)
+    given, owners, pieces = np.array(outlines, dtype=object), [], []
     for turn in _TURNS:
         seen = translate(near, xoff=-turn)
-        rows = np.flatnonzero(shapely.intersects(seen, given))
-        cut = np.where(
-            shapely.covers(seen, given[rows]), given[rows], shapely.intersection(seen, given[rows])
-        )
-        turned = shapely.transform(shapely.segmentize(cut, reach), partial(np.add, (turn, 0)))
-        placed = shapely.transform(turned, partial(_to_pixels, description))
-        for row, piece in zip(rows.tolist(), placed, strict=True):
-            pieces[row].append(piece)
-    found = [MultiPolygon()] * len(outlines)
-    for row, own in pieces.items():
-        whole = polygonal(shapely.GeometryCollection(own))
-        found[row] = clipped(whole, width=description.width, height=description.height)
+        shapely.prepare(seen)
+        owners.append(np.flatnonzero(shapely.intersects(seen, given)))
+        cut = given[owners[-1]]
+        crossing = ~shapely.covers(seen, cut)
+        cut[crossing] = shapely.intersection(seen, cut[crossing])
+        pieces.append(shapely.transform(shapely.segmentize(cut, reach), partial(np.add, (turn, 0))))
+    placed = shapely.transform(np.concatenate(pieces), partial(_to_pixels, description))
+    found = _gathered(placed, np.concatenate(owners), len(outlines))
+    bounds, size = shapely.bounds(found), (description.width, description.height)
+    beyond = ((bounds[:, :2] < 0) | (bounds[:, 2:] > size)).any(axis=1)
+    for row in np.flatnonzero(beyond | ~shapely.is_valid(found)):
+        found[row] = clipped(polygonal(found[row]), width=description.width, height=description.height)
+    return list(found)
+
+
+def _gathered(pieces: NDArray[np.object_], owners: NDArray[np.intp], count: int) -> NDArray[np.object_]:
+    """For each owner, the polygons in its pieces as one MultiPolygon, valid or not."""
+    while (shapely.get_type_id(pieces) > shapely.GeometryType.POLYGON).any():
+        pieces, places = shapely.get_parts(pieces, return_index=True)
+        owners = owners[places]
+    order = np.argsort(owners, kind="stable")
+    order = order[(shapely.get_dimensions(pieces[order]) == 2) & ~shapely.is_empty(pieces[order])]
+    found = np.full(count, MultiPolygon())
+    if len(order):
+        shapely.multipolygons(pieces[order], indices=owners[order], out=found)
     return found
 
 

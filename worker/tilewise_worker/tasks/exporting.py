@@ -15,13 +15,11 @@ def export(run: Run) -> None:
     request = ExportIn.model_validate(run.attempt.arguments)
     with run.making_file() as destination, TemporaryDirectory(dir=destination.parent) as scratch:
         with run.reading() as (db, project):
-            progress = run.stage("counting")
+            progress = run.stage("writing")
             labels = snapshot.take(
                 db, run.service.files, project=project, classes=request.classes, progress=progress
             )
-            summary = formats.summarise(labels, request.format)
-            run.stage("writing")
-            made = formats.write(labels, request, Path(scratch))
+            made, summary = formats.write(labels, request, Path(scratch))
         if made.is_dir():
             (made / "README.txt").write_text(f"The labels of {project.name}.\n{summary}\n", encoding="utf-8")
             pack(made, destination, progress=run.stage("packing"))
