@@ -16,30 +16,26 @@ import httpx
 import numpy as np
 from sqlalchemy import select
 
+from benchmarks.commands import ApiAlone
 from benchmarks.figures import LEEWAY, Figure, duration
 from benchmarks.histories import SCENE_LABELS, SCENE_TILES, long_running
-from benchmarks.measuring import median_seconds
+from benchmarks.measuring import median_seconds, seconds_of
 from tests.support.api import ProjectApi
-from tests.support.deployments import TILEWISE, Deployment
 from tests.support.servers import postgres_server
 from tilewise.database import now
-from tilewise.imagery.tables import Scene
+from tilewise.imagery.tables import Tile
 from tilewise.loop.sweeper import Sweeper
-from tilewise.models.scans import ScanStore
+from tilewise.models.registry import live_model
+from tilewise.models.scans import ScanStore, Weights
 from tilewise.projects.tables import Project
 from tilewise.service import Service
 from tilewise.settings import Settings
 
 SCENES = 1000
 LIMIT = 0.1
-LIMITS = {"get_status": 0.025, "readiness": 0.01, "list_similar_tiles": 1.0}
-"""The first two are polled, and the last reads every embedding."""
+LIMITS = {"get_status": 0.025, "readiness": 0.01, "lease_reviews": 0.25, "list_similar_tiles": 1.0}
+"""Two are polled. A reviewer's first lease orders all labels, and "more like this" reads every embedding."""
 IN_OTHER_GROUPS = {"get_image", "get_crop", "export_geojson", "export_model", "download_job_file"}
-
-
-class ApiAlone(Deployment):
-    def commands(self) -> dict[str, list[str]]:
-        return {"api": [TILEWISE, "api", "--port", str(self.port)]}
 
 
 def queries_of(project: ProjectApi, scenes: int) -> dict[str, list[str]]:
@@ -96,7 +92,8 @@ def timings(project: ProjectApi, scenes: int) -> dict[str, tuple[float, str]]:
                 assert name in queries, f"{name} has no row."
                 address = path.format(**ids)
                 found[name] = max((median_seconds(partial(ask, f"{address}?{q}")), q) for q in queries[name])
-    return found | {"submit_review": (reviewing(project), "")}
+    opening = seconds_of(lambda: project.post("/reviews/leases", {"count": 2}))
+    return found | {"lease_reviews": (opening, ""), "submit_review": (reviewing(project), "")}
 
 
 def reviewing(project: ProjectApi) -> float:
@@ -112,14 +109,14 @@ def reviewing(project: ProjectApi) -> float:
 
 
 def scanned(service: Service, project_id: int) -> None:
-    rng, rows = np.random.default_rng(0), np.arange(SCENE_TILES)
-    with service.transaction() as db:
-        store = ScanStore(service.files, project_id=project_id, key="seeded")
-        db.get_one(Project, project_id).scan_key = store.key
-        for scene in db.scalars(select(Scene).filter_by(project_id=project_id, role="pool")):
-            arrays = {name: rng.random(SCENE_TILES, np.float32) for name in ("response", "uncertainty")}
-            arrays["embedding"] = rng.random((SCENE_TILES, 128), np.float32).astype(np.float16)
-            store.write(scene, None, rows=rows, arrays=arrays)
+    rng, store = np.random.default_rng(0), ScanStore(service.files, project_id=project_id)
+    with service.database.reading() as db:
+        weights = Weights.of(db.get_one(Project, project_id), live_model(db, project_id=project_id))
+        pool = select(Tile.id).filter_by(project_id=project_id, role="pool").order_by(Tile.id)
+        for ids in db.scalars(pool).partitions(20_000):
+            arrays = dict.fromkeys(["response", "variance", "bald", "uncertainty"], rng.random(len(ids), "f"))
+            arrays["embedding"] = rng.random((len(ids), 128), "f").astype(np.float16)
+            store.write(weights, np.array(ids), arrays)
 
 
 def on(database: str, folder: Path, **settings: str) -> Iterator[Figure]:
