@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from tilewise.database import now
-from tilewise.loop import leasing
+from tilewise.loop import leasing, views
 from tilewise.loop.advance import advance
 from tilewise.loop.schemas import QueueOut, Waiting
 from tilewise.projects.tables import Project
@@ -71,7 +71,7 @@ def top_up(
     offers = [Lease(tile_id=tile_id, purpose="review", reason="") for tile_id in tiles]
     held = leasing.grant(db, held, offers, project=project, user_id=user_id, active=active, lifetime=lifetime)
     return QueueOut(
-        leases=[leasing.describe(db, project, lease) for lease in held],
+        leases=views.of_leases(db, project=project, leases=held, blind_for=None),
         round=None,
         waiting=None if held else Waiting(state="reviewed", message=_why_none(db, project, found)),
     )
