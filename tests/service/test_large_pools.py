@@ -79,7 +79,7 @@ def test_a_round_is_ready_before_the_scan_ends_and_two_workers_then_choose_as_on
 
 
 def test_a_scan_gives_way_to_training_and_goes_on_with_the_new_model(embedded, tmp_path):
-    pixels = speckle(3, 512, 4 * WIDTH)
+    pixels = speckle(3, 512, 2 * WIDTH)
     project = embedded.admin.new_project(tile_size=32, network="small-cnn", total=0)
     project.add_scene(raster(tmp_path, "a.tif", pixels=pixels), raster(tmp_path, "b.tif", pixels=pixels // 2))
     project.settled()
@@ -91,4 +91,4 @@ def test_a_scan_gives_way_to_training_and_goes_on_with_the_new_model(embedded, t
 
     (training,), scan = project.jobs("train"), project.jobs("scan")[0]
     assert scan["created_at"] < training["created_at"] < training["finished_at"] < scan["finished_at"]
-    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 49,150 tiles."
+    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 24,574 tiles."

@@ -108,7 +108,16 @@ def test_a_cold_start_ranks_without_a_model(airfields, learner, rankings, tmp_pa
     rows = simulate(airfields, tmp_path, strategy="auto", start=0, batch=30, budget=60, seeds=2)
     assert column(rows, "labels") == [30, 60] * 2
     assert [pool.has_model for pool, _ in rankings] == [False, True] * 2
-    assert learner.scanned == [None, 0, 2]
+    assert learner.scanned == [None, 0, None, 2]
+
+
+def test_only_the_first_model_scans_most_of_a_large_pool(airfields, learner, rankings, tmp_path):
+    learner.cost = 1 / 32
+    simulate(airfields, tmp_path, strategy="bald", start=4, batch=2, budget=8)
+    first, second = learner.scanned_tiles
+    assert first > 2 * second
+    assert [(pool.candidates | pool.labelled).sum() for pool, _ in rankings] == [first, second]
+    assert [pool.labelled.sum() for pool, _ in rankings] == [4, 6]
 
 
 def test_labels_that_teach_nothing_score_zero(airfields, learner, tmp_path):

@@ -15,7 +15,7 @@ from tilewise_worker.learning.objects.training import Training
 from tilewise_worker.learning.objects.unet import Encoder, OutliningUNet, UNet
 
 BUILT_IN = {
-    "default": ("resnet18-outlining-unet-1", OutliningUNet, Training()),
+    "default": ("resnet18-outlining-unet-1", OutliningUNet, Training(), 0.75),
     # Goupilleau et al. train with Adam and weighted cross-entropy, and take connected components as objects.
     "goupilleau": (
         "resnet18-unet-2",
@@ -28,6 +28,7 @@ BUILT_IN = {
             most_shrink=1,
             cropping=Cropping(size=96, near_mistake=0, paste=0),
         ),
+        1.0,
     ),
 }
 
@@ -41,12 +42,13 @@ def make_object_learner(
 
 def find_recipe(name: str, weights_folder: Path | None) -> Recipe:
     if name in BUILT_IN:
-        architecture, unet, training = BUILT_IN[name]
+        architecture, unet, training, further_share = BUILT_IN[name]
         return Recipe(
             architecture,
             start=lambda classes: unet(Encoder().pretrain(weights_folder), classes),
             blank=lambda classes: unet(Encoder(), classes),
             training=training,
+            further_share=further_share,
         )
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if name not in installed.names:

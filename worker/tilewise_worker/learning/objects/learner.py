@@ -67,6 +67,7 @@ class ObjectLearner:
         with _seeded(seed):
             if parent and parent.description.get("architecture") == recipe.architecture:
                 network = self._restored(parent, self._classes)
+                training = replace(training, least_crops=round(recipe.further_share * training.least_crops))
             else:
                 network = recipe.start(self._classes)
             done = fit(network, examples, training, device=self._device, seed=seed, progress=fitting)

@@ -18,3 +18,5 @@ class Recipe:
     training: Training
     starts_trained: bool = False
     """Whether `start` already finds the project's classes."""
+    further_share: float = 1.0
+    """The share of the training's least crops that a model needs when it goes on from another."""
