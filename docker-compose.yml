@@ -75,10 +75,12 @@ services:
   data-worker:
     <<: *tilewise
     command: [tilewise, worker, --queue, data]
+    cpu_shares: &background 128  # of 1024, so that on a busy host analysts come first
 
   worker:
     <<: *tilewise
     command: [tilewise, worker, --queue, model]
+    cpu_shares: *background
 
   interactive-worker:
     <<: *tilewise
@@ -88,6 +90,7 @@ services:
     <<: *tilewise
     profiles: [gpu]
     command: [tilewise, worker, --queue, model]
+    cpu_shares: *background
     environment:
       <<: *environment
       TILEWISE_DEVICE: cuda

@@ -46,7 +46,7 @@ class Tilewise:
         size = tile_size or TILE_SIZES[pool.kind].smallest
         dates = flat_scene(self._folder, pool.kind, tiles=pool.tiles, tile_size=size)
         project = self._deployment.admin.new_project(pool.kind, total=0, tile_size=size, strategy="random")
-        with watched(*self._deployment.processes.values()) as usage:
+        with watched(*self._deployment.workers("data")) as usage:
             scene = project.add_scene(*dates)
             while (scene := project.get(f"/scenes/{scene['id']}"))["state"] == "ingesting":
                 time.sleep(POLL_SECONDS)
@@ -57,7 +57,7 @@ class Tilewise:
         return usage
 
     def label(self, pool: Pool) -> tuple[Shift, int]:
-        """With the peak memory of the API's process."""
+        """With the API's peak memory, where it has a process of its own."""
         return self._shift(self._fill_queue(pool), pool.kind)
 
     def label_while_training(self, pool: Pool) -> tuple[Shift, int]:
@@ -68,9 +68,8 @@ class Tilewise:
         begun = eventually(lambda: (now := project.get(job))["stage"] == "training" and now["progress"])
         measured = self._shift(project, pool.kind)
         ended = project.get(job)
-        assert (ended["state"], ended["stage"], ended["progress"] > begun) == ("running", "training", True), (
-            ended
-        )
+        assert (ended["state"], ended["stage"]) == ("running", "training"), "The training did not last."
+        assert ended["progress"] > begun, "The training stood still."
         project.post(f"{job}/cancel")
         return measured
 
@@ -87,15 +86,13 @@ class Tilewise:
     def _shift(self, project: ProjectApi, kind: Kind) -> tuple[Shift, int]:
         earlier = len(project.every("/labels"))
         analysts = [_analyst(person.project(project.id), kind) for person in self._people]
-        with watched(next(iter(self._deployment.processes.values()))) as usage:
+        api = self._deployment.processes.get("api")
+        with watched(*([api] if api else [])) as usage:
             shift = work(analysts, seconds=SECONDS, warm_up=WARM_UP)
         labels = project.every("/labels")
         shift.check(stored=[label["id"] for label in labels[earlier:]])
-        assert (
-            len({label["tile_id"] for label in labels})
-            == len(labels)
-            == project.get("/status")["budget"]["spent"]
-        )
+        spent = project.get("/status")["budget"]["spent"]
+        assert len({label["tile_id"] for label in labels}) == len(labels) == spent
         return shift, usage.peak
 
 

@@ -13,7 +13,7 @@ TRUSTED_SECONDS = 0.5
 """A connection that was in use this lately is not tested first. No server restarts so quickly."""
 
 # Parameters are labels and hashes, which must stay out of the log.
-_engine = partial(create_engine, pool_size=5, pool_use_lifo=True, hide_parameters=True)
+_engine = partial(create_engine, pool_size=10, pool_use_lifo=True, hide_parameters=True)
 
 
 class Engines(NamedTuple):
@@ -34,7 +34,7 @@ def sqlite(url: URL) -> Engines:
 def postgres(url: URL) -> Engines:
     """Writers have their own pool: a reader's rollback makes psycopg drop its prepared statements."""
     pool = partial(_engine, url.set(drivername="postgresql+psycopg"), connect_args={"connect_timeout": 10})
-    writer, glancer = pool(max_overflow=3), pool(max_overflow=7, isolation_level="AUTOCOMMIT")
+    writer, glancer = pool(pool_size=5, max_overflow=5), pool(max_overflow=5, isolation_level="AUTOCOMMIT")
     for engine in (writer, glancer):
         event.listen(engine, "checkin", _note_use)
         event.listen(engine, "checkout", partial(_test_if_idle, engine))

@@ -16,7 +16,7 @@ from tilewise.imagery import tiles
 from tilewise.imagery.tables import Tile
 from tilewise.rounds import queue
 
-MOST_QUERIES = {"change": 18, "objects": 24}
+MOST_QUERIES = {"change": 18, "objects": 23}
 
 
 @pytest.fixture

@@ -76,11 +76,11 @@ def record(db: Session, *, tile: Tile, label: Label, current: Label | None) -> N
     """Append a label to its tile. The caller holds the project's lock."""
     label.project_id, label.tile_id = tile.project_id, tile.id
     label.conflict = conflict(tile, label, current)
+    apply_edits(db, scene_id=tile.scene_id, label=label)
     if label.applied and label.answer != "partial":
         label.revision = tile.revision = tile.revision + 1
         tile.state = "skipped" if label.answer == "skipped" else "labelled"
         tile.answered = tile.answered or label.answer != "skipped"
-    apply_edits(db, scene_id=tile.scene_id, label=label)
     db.add(label)
 
 

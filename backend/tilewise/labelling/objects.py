@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from shapely import MultiPolygon
-from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, select, union_all
 from sqlalchemy.orm import Session
 
 from tilewise.imagery.tables import Tile
@@ -35,12 +35,11 @@ def reaches_into(scene_id: Any, left: Any, top: Any, right: Any, bottom: Any) ->
 
 
 _SIDES, _MARGIN = ("left", "top", "right", "bottom"), bindparam("margin", type_=Integer)
-_NEARBY = (
-    select(SceneObject)
-    .filter_by(class_name=bindparam("class_name"))
-    .where(reaches_into(bindparam("scene_id"), *map(bindparam, _SIDES)))
-    .order_by(SceneObject.id)
+_NAMED = (
+    select(SceneObject).filter_by(scene_id=bindparam("scene_id")).where(SceneObject.id.in_(bindparam("ids")))
 )
+_NEARBY = select(SceneObject).where(reaches_into(bindparam("scene_id"), *map(bindparam, _SIDES)))
+_NAMED_OR_NEARBY = select(SceneObject).from_statement(union_all(_NAMED, _NEARBY))
 _WIDENED = Tile.x - _MARGIN, Tile.y - _MARGIN, Tile.x + Tile.width + _MARGIN, Tile.y + Tile.height + _MARGIN
 _AROUND = (
     select(Tile.id, SceneObject)
@@ -101,50 +100,54 @@ def apply_edits(db: Session, *, scene_id: int, label: Label) -> None:
     """An edit of an object that changed after it was shown is kept as a conflict; the others still apply."""
     for edit in label.edits:
         edit.outcome = "conflict"
-    added: list[SceneObject] = []
-    for edit in label.edits if label.applied else []:
-        edit.outcome = _apply(db, scene_id=scene_id, label=label, edit=edit)
-        if edit.outcome == "added":
-            added.append(
-                SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
-            )
-            _revise(added[-1], label=label, outline=edit.outline, is_box=edit.is_box)
-    db.add_all(added)
-
-
-def _apply(db: Session, *, scene_id: int, label: Label, edit: Edit) -> Outcome:
-    """Leaves a new object to the caller, so that a label's are inserted together."""
-    existing = db.get(SceneObject, (scene_id, edit.object_id))
-    if existing is not None:
-        if existing.revision != edit.based_on or outranks(existing.source, label.source):
-            return "conflict"
-        existing.class_name = edit.class_name
-        _revise(existing, label=label, outline=edit.outline, is_box=edit.is_box)
-        return "removed" if edit.outline is None else "changed"
-    if edit.based_on != 0 or edit.outline is None:
-        return "conflict"
-    if duplicate := _find_duplicate(db, scene_id=scene_id, label=label, edit=edit):
-        edit.merged_into = duplicate.id
-        if not edit.is_box and not outranks(duplicate.source, label.source):
-            # Analysts on two sides of a tile's edge may each have drawn only their part.
-            whole = edit.outline if duplicate.is_box else polygonal(duplicate.outline.union(edit.outline))
-            _revise(duplicate, label=label, outline=whole, is_box=False)
-        return "merged"
-    return "added"
-
-
-def _find_duplicate(db: Session, *, scene_id: int, label: Label, edit: Edit) -> SceneObject | None:
-    outline: MultiPolygon = edit.outline
-    place = dict(zip(_SIDES, outline.bounds, strict=True), scene_id=scene_id, class_name=edit.class_name)
+    if not (label.applied and label.edits):
+        return
+    found = {one.id: one for one in _concerned(db, scene_id, label.edits)}
     # What one label, or one file, lists as separate objects stays separate.
-    listed = {other.object_id for other in label.edits}
-    nearby = [
-        other
-        for other in db.scalars(_NEARBY, place)
-        if other.id not in listed and not other.source == label.source == "import"
-    ]
-    closest = max(nearby, key=lambda other: overlap(outline, other.outline), default=None)
-    return closest if closest and overlap(outline, closest.outline) > DUPLICATE_OVERLAP else None
+    named = [found.pop(edit.object_id, None) for edit in label.edits]
+    others = [found[id_] for id_ in sorted(found) if not found[id_].source == label.source == "import"]
+    index = shapely.STRtree([other.outline for other in others])
+    for edit, existing in zip(label.edits, named, strict=True):
+        if existing is not None:
+            edit.outcome = _change(existing, label=label, edit=edit)
+        elif edit.based_on == 0 and edit.outline is not None:
+            nearby = [others[place] for place in sorted(index.query(edit.outline))]
+            edit.outcome = _add(db, scene_id=scene_id, label=label, edit=edit, nearby=nearby)
+
+
+def _concerned(db: Session, scene_id: int, edits: Sequence[Edit]) -> Sequence[SceneObject]:
+    """The objects that the edits name, and those that a new one may duplicate."""
+    new = [edit.outline for edit in edits if edit.based_on == 0 and edit.outline is not None]
+    bounds = dict(zip(_SIDES, shapely.total_bounds(new).tolist() if new else [0] * 4, strict=True))
+    ids = [edit.object_id for edit in edits]
+    return db.scalars(_NAMED_OR_NEARBY, {"scene_id": scene_id, "ids": ids, **bounds}).all()
+
+
+def _change(existing: SceneObject, *, label: Label, edit: Edit) -> Outcome:
+    if existing.revision != edit.based_on or outranks(existing.source, label.source):
+        return "conflict"
+    existing.class_name = edit.class_name
+    _revise(existing, label=label, outline=edit.outline, is_box=edit.is_box)
+    return "removed" if edit.outline is None else "changed"
+
+
+def _add(db: Session, *, scene_id: int, label: Label, edit: Edit, nearby: Sequence[SceneObject]) -> Outcome:
+    outline: MultiPolygon = edit.outline
+    shares = {
+        other: overlap(outline, other.outline) for other in nearby if other.class_name == edit.class_name
+    }
+    closest = max(shares, key=shares.__getitem__, default=None)
+    if closest and shares[closest] > DUPLICATE_OVERLAP:
+        edit.merged_into = closest.id
+        if not edit.is_box and not outranks(closest.source, label.source):
+            # Analysts on two sides of a tile's edge may each have drawn only their part.
+            whole = outline if closest.is_box else polygonal(closest.outline.union(outline))
+            _revise(closest, label=label, outline=whole, is_box=False)
+        return "merged"
+    added = SceneObject(scene_id=scene_id, id=edit.object_id, revision=0, class_name=edit.class_name)
+    _revise(added, label=label, outline=outline, is_box=edit.is_box)
+    db.add(added)
+    return "added"
 
 
 def _revise(target: SceneObject, *, label: Label, outline: MultiPolygon | None, is_box: bool) -> None:
