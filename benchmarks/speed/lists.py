@@ -6,6 +6,7 @@ holds a project of a tenth the size, which was timed before the large one was ad
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ import numpy as np
 from sqlalchemy import select
 
 from benchmarks.commands import ApiAlone
-from benchmarks.figures import LEEWAY, Figure, duration
+from benchmarks.figures import Figure, duration, growth
 from benchmarks.histories import SCENE_LABELS, SCENE_TILES, long_running
 from benchmarks.measuring import median_seconds, seconds_of
 from tests.support.api import ProjectApi
@@ -32,6 +33,7 @@ from tilewise.service import Service
 from tilewise.settings import Settings
 
 SCENES = 1000
+SHOWN = 8
 LIMIT = 0.1
 LIMITS = {"get_status": 0.025, "readiness": 0.01, "lease_reviews": 0.25, "list_similar_tiles": 1.0}
 """Two are polled. A reviewer's first lease orders all labels, and "more like this" reads every embedding."""
@@ -119,6 +121,13 @@ def scanned(service: Service, project_id: int) -> None:
             store.write(weights, np.array(ids), arrays)
 
 
+def figure_of(what: str, seconds: float, query: str, usual: float, limit: float) -> Figure:
+    figure = growth(f"{what}, by `{query.partition('=')[0]}`" if query else what, usual=usual, large=seconds)
+    return replace(
+        figure, target=f"≤ {duration(limit)}, {figure.target}", met=figure.met and seconds <= limit
+    )
+
+
 def on(database: str, folder: Path, **settings: str) -> Iterator[Figure]:
     folder.mkdir()
     with ApiAlone(folder, **settings) as server:
@@ -132,16 +141,15 @@ def on(database: str, folder: Path, **settings: str) -> Iterator[Figure]:
                         connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("ANALYZE")
                 Sweeper(service).tick()
                 found.append(timings(project, scenes))
-    for name, (seconds, query) in sorted(found[1].items(), key=lambda row: -row[1][0]):
-        limit, usual = LIMITS.get(name, LIMIT), found[0][name][0]
-        yield Figure(
-            f"{database}: `{name}`" + (f", by `{query.partition('=')[0]}`" if query else ""),
-            duration(seconds),
-            f"at 1/10 the size: {duration(usual)}",
-            seconds / usual,
-            target=f"≤ {duration(limit)}, linear or less",
-            met=seconds <= min(limit, 10 * LEEWAY * usual),
-        )
+    slowest = sorted(found[1], key=found[1].__getitem__, reverse=True)
+    figures = {
+        name: figure_of(f"{database}: `{name}`", *found[1][name], found[0][name][0], LIMITS.get(name, LIMIT))
+        for name in slowest
+    }
+    rest = [name for name in slowest[SHOWN:] if name not in LIMITS and figures[name].met]
+    yield from (figure for name, figure in figures.items() if name not in rest)
+    if rest:
+        yield replace(figures[rest[0]], what=f"{database}: the slowest of the other {len(rest)}")
 
 
 def measure(folder: Path) -> Iterator[Figure]:

@@ -78,6 +78,9 @@ def test_pages_of_tiles_hold_each_match_once_and_in_order(new_team, tmp_path):
             pages.append(t.admin.get("/tiles", limit=20, after=pages[-1]["next"], **wanted))
         listed = [tile for page in pages for tile in page["items"]]
         assert listed == [tile for tile in every if wanted.items() <= tile.items()]
+    review(t.r, {"tile": every[0]}, "accepted")
+    for path in ("/labels", "/reviews"):
+        assert [len(team.admin.every(path, tile_id=every[0]["id"])) for team in (t, other)] == [1, 0]
     assert other.admin.every("/tiles", scene_id=second["id"]) == []
 
 

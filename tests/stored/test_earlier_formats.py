@@ -23,7 +23,7 @@ def holds(now, then):
 
 
 @pytest.mark.parametrize("form", ["data folder", "backup"])
-@pytest.mark.parametrize("sample", ["format-0001.tar.xz"])
+@pytest.mark.parametrize("sample", ["format-0001.tar.xz", "format-0002.tar.xz"])
 def test_it_opens_whole_and_its_model_still_runs(sample, form, tmp_path, tilewise):
     with tarfile.open(Path(__file__).with_name(sample)) as archive:
         archive.extractall(tmp_path, filter="data")

@@ -8,6 +8,7 @@ from sqlalchemy.orm import joinedload
 from tilewise.api.access import AsAdmin, AsReviewer, ProjectAccess
 from tilewise.api.labels import TopUp
 from tilewise.api.paging import Paging
+from tilewise.browsing.tile_lists import of_tile_or_all
 from tilewise.fields import Id, Moment, Page
 from tilewise.labelling.schemas import LabelOut
 from tilewise.loop import leasing, reviewing
@@ -62,8 +63,8 @@ def list_reviews(
     access: AsReviewer, paging: Paging, tile_id: Annotated[Id | None, Query()] = None
 ) -> Page[ReviewOut]:
     """Newest first."""
-    rows = select(Review).filter_by(project_id=access.project_id).options(joinedload(Review.user))
-    rows = rows.filter_by(tile_id=tile_id) if tile_id else rows
+    rows = select(Review).options(joinedload(Review.user))
+    rows = rows.where(of_tile_or_all(Review, project_id=access.project_id, tile_id=tile_id))
     with access.reading() as (db, _):
         return paging.page(db, rows, ReviewOut.model_validate, newest_first=True)
 

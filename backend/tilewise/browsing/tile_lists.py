@@ -1,4 +1,4 @@
-"""A page of a project's tiles, found without reading the others."""
+"""A project's tiles, and what is said of one, found without reading the others."""
 
 from itertools import product
 from typing import get_args
@@ -8,12 +8,22 @@ from sqlalchemy import ColumnElement, Select, select, union_all
 from tilewise.browsing.schemas import TileFilter
 from tilewise.imagery.tables import Scene, Tile
 from tilewise.imagery.terms import TileRole, TileState
+from tilewise.labelling.tables import Label
+from tilewise.review.tables import Review
 
 
 def is_in_scene(project_id: int, scene_id: int) -> ColumnElement[bool]:
     """It asks the scene for its project. Were the tiles asked, SQLite would read all the project's."""
     owned = select(Scene.id).filter_by(id=scene_id, project_id=project_id)
     return Tile.scene_id == owned.scalar_subquery()
+
+
+def of_tile_or_all(
+    table: type[Label | Review], *, project_id: int, tile_id: int | None
+) -> ColumnElement[bool]:
+    """For the same reason, it asks the tile for its project."""
+    owned = select(Tile.id).filter_by(id=tile_id, project_id=project_id)
+    return table.tile_id == owned.scalar_subquery() if tile_id else table.project_id == project_id
 
 
 def matching(project_id: int, wanted: TileFilter, *, after: int, count: int) -> Select[Tile]:
