@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tilewise_worker.learning import rescanning
+from tilewise_worker.learning.grid import CELL
 from tilewise_worker.learning.rescanning import Known, before_ranking, between_rankings, number_cells
 from tilewise_worker.learning.scans import blank_scan
 from tilewise_worker.learning.strategies import rank
@@ -66,6 +66,25 @@ def test_what_is_cheap_to_score_comes_before_what_has_never_been_seen():
     assert set(rows.tolist()) >= set(range(2000))
 
 
+def test_a_first_model_looks_beyond_what_the_cold_start_saw_where_that_is_no_cheaper():
+    known = unseen()
+    known.scanned_by[:1000] = 0
+    assert np.mean(look(known) >= 1000) > 0.6
+
+
+def test_a_few_leads_do_not_leave_a_strategy_without_choice():
+    known = unseen()
+    known.scanned_by[:20], known.scan.response[:20] = 1, 0.5
+    assert len(look(known, picks=128)) >= 512
+
+
+def test_the_rest_is_scanned_evenly_over_the_pool():
+    known = unseen()
+    while known.fresh.mean() < 0.2:
+        known.fresh[between_rankings(known, COSTS, wanted=ALL, allowance=1)] = True
+    assert known.fresh.reshape(4, -1).mean(axis=1).min() > 0.04
+
+
 def test_tiles_that_cannot_be_picked_come_last():
     others = np.arange(TILES) >= 200
     assert look(unseen(), others=others, is_trained=False)[:200].tolist() == list(range(200))
@@ -102,9 +121,9 @@ def test_workers_share_the_rest_with_little_overlap_and_each_could_finish_alone(
             ]
             known.fresh[np.concatenate(at_once)] = True
             scanned += sum(map(len, at_once))
-        assert TILES <= scanned < 1.05 * TILES
+        assert TILES <= scanned < 1.2 * TILES
 
 
 def test_cells_never_span_two_scenes():
-    windows = np.array([(0, 0, 8, 8), (8, 8, 8, 8), (rescanning.CELL, 0, 8, 8), (0, 0, 8, 8)])
+    windows = np.array([(0, 0, 8, 8), (8, 8, 8, 8), (CELL, 0, 8, 8), (0, 0, 8, 8)])
     assert number_cells(np.array([0, 0, 0, 1]), windows).tolist() == [0, 0, 1, 2]

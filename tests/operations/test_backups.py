@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import delete, update
@@ -17,6 +18,7 @@ from tilewise.api.app import create_app
 from tilewise.errors import ConflictError, InvalidInputError
 from tilewise.imagery import uploads
 from tilewise.imagery.tables import Upload
+from tilewise.models.scans import ScanStore, Weights
 from tilewise.operations import backups
 from tilewise.projects import lifecycle
 from tilewise.projects.schemas import ProjectIn
@@ -124,6 +126,16 @@ def test_an_export_after_a_restore_does_not_get_the_key_of_one_that_hosts_may_ha
 
     (first,), (second,) = (service.files.under("results") for service in (here.service, restored))
     assert first.key != second.key
+
+
+def test_a_restore_beside_surviving_files_drops_their_scans(tmp_path):
+    here = InProcess(tmp_path)
+    backups.back_up(here.service, tmp_path / "backup")
+    restored = installation(tmp_path / "restored")
+    store = ScanStore(restored.files, project_id=1)
+    store.write(Weights(1, "key", "network"), np.arange(1, 9), {"response": np.ones(8)})
+    backups.restore(restored, tmp_path / "backup")
+    assert store.pieces() == []
 
 
 def installation(folder, **settings):

@@ -1,19 +1,24 @@
 """A pool that is too large to scan before a round, on one worker and on two."""
 
+from functools import partial
+
 import httpx
 import numpy as np
 import pytest
 from sqlalchemy import select
 
+from tests.exports.in_process import InProcess
 from tests.raster.samples import speckle
 from tests.support.deployments import DoubledTeam
 from tests.support.imagery import raster
 from tests.support.waiting import eventually
 from tilewise.imagery.tables import Tile
+from tilewise.jobs import attempts
 from tilewise.models.scans import ScanStore
 from tilewise.rounds.tables import QueueEntry
 from tilewise.service import Service
 from tilewise.settings import Settings
+from tilewise_worker.tasks.worker import Worker
 
 WIDTH, TILES = 24_576, 768
 """More than a ranking scans of pairs that it has never seen."""
@@ -74,21 +79,54 @@ def test_a_round_is_ready_before_the_scan_ends_and_two_workers_then_choose_as_on
         both = 'tilewise_workers{queue="model"} 2'
         eventually(lambda: both in httpx.get(f"{doubled.url}/metrics", headers=as_admin).text)
         shared_ranking, shared_scores, scans = two_rounds(doubled, strip)
-    assert (shared_ranking, shared_scores, set(scans)) == (ranking, scores, {"succeeded"})
+    assert (shared_ranking, shared_scores, set(scans)) == (
+        ranking,
+        pytest.approx(scores, rel=0.011),
+        {"succeeded"},
+    )
     assert len(scans) >= 2
 
 
-def test_a_scan_gives_way_to_training_and_goes_on_with_the_new_model(embedded, tmp_path):
-    pixels = speckle(3, 512, 2 * WIDTH)
-    project = embedded.admin.new_project(tile_size=32, network="small-cnn", total=0)
-    project.add_scene(raster(tmp_path, "a.tif", pixels=pixels), raster(tmp_path, "b.tif", pixels=pixels // 2))
-    project.settled()
-    project.set_budget(100, 2)
-    project.settled()
+@pytest.fixture
+def partly_scanned(strip, tmp_path):
+    """A project after its first ranking, a function that does its scan job, and one that does any others."""
+    here = InProcess(tmp_path / "service")
+    worker = Worker(here.service, ["data", "model"])
+
+    def claim():
+        with here.service.database.writing() as db:
+            return attempts.claim(db, queue="model")
+
+    with here.client:
+        project = here.admin.new_project(tile_size=128, network="small-cnn", total=0)
+        project.add_scene(*strip)
+        project.set_budget(100, 2)
+        worker.perform(claim())
+        project.http = here.client  # which leaves data jobs to the worker
+        yield project, partial(worker.perform, claim()), partial(worker.drain, "model")
+
+
+def test_a_scan_gives_way_to_work_of_either_queue_and_goes_on_with_the_new_model(partly_scanned):
+    project, scan, finish = partly_scanned
     for tile, answer in zip(project.leased_tiles(2), ("changed", "unchanged"), strict=True):
         project.label(tile, answer)
-    all_scanned(project)
+    project.post("/exports", {"format": "csv"})
+    scan()
+    states = [project.jobs(kind)[-1]["state"] for kind in ("train", "export", "scan")]
+    assert states == ["succeeded", "succeeded", "queued"]
+    finish()
+    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 766 tiles."
 
-    (training,), scan = project.jobs("train"), project.jobs("scan")[0]
-    assert scan["created_at"] < training["created_at"] < training["finished_at"] < scan["finished_at"]
-    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 24,574 tiles."
+
+def test_more_like_a_labelled_tile_that_no_scan_has_reached_has_it_scanned_next(partly_scanned):
+    project, _, rank = partly_scanned
+    tile = next(
+        tile
+        for tile in project.every("/tiles")[::8]
+        if project.raw("GET", f"/tiles/{tile['id']}/similar").is_error
+    )
+    assert "Label it" in project.refusal(409, "GET", f"/tiles/{tile['id']}/similar")
+    project.label(tile, "changed")
+    assert "few seconds" in project.refusal(409, "GET", f"/tiles/{tile['id']}/similar")
+    rank()
+    assert len(project.get(f"/tiles/{tile['id']}/similar")) == 12

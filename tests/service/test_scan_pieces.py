@@ -6,7 +6,7 @@ import pytest
 from tilewise.files import FileStore
 from tilewise.models.scans import FRESH, NEVER, LatestScans, ScanStore, Weights
 
-OLD, LIVE, NEWER = (Weights(number, f"key{number}") for number in (1, 2, 3))
+OLD, LIVE, NEWER = (Weights(number, f"key{number}", "unet") for number in (1, 2, 3))
 
 
 @pytest.fixture
@@ -25,7 +25,12 @@ def read(store, ids):
 
 
 def test_the_live_model_outranks_any_other_and_alone_gives_embeddings(store):
-    for weights, ids in ((NEWER, [2, 3, 99]), (LIVE, [3, 4]), (OLD, [1, 2, 3, 4])):
+    for weights, ids in (
+        (NEWER, [2, 3, 99]),
+        (LIVE, [3, 4]),
+        (OLD, [1, 2, 3, 4]),
+        (Weights(4, "key4", "other"), [5]),
+    ):
         write(store, weights, ids)
     latest, arrays = read(store, [4, 5, 3, 2, 1])
     assert latest.scanned_by.tolist() == [FRESH, NEVER, FRESH, 3, 1]

@@ -38,7 +38,12 @@ def list_similar_tiles(
     access: AsAnalyst, tile_id: PathId, count: Annotated[int, Query(ge=1, le=100)] = 12
 ) -> list[TileOut]:
     """More like this: the unlabelled pool tiles that look most alike to the live model, nearest first."""
-    with access.reading() as (db, project):
-        tile = get_owned(db, Tile, tile_id, project_id=project.id)
-        alike = likeness.similar_tiles(db, access.service.files, tile=tile, count=count)
-        return [TileOut.model_validate(other) for other in alike]
+    try:
+        with access.reading() as (db, project):
+            tile = get_owned(db, Tile, tile_id, project_id=project.id)
+            alike = likeness.similar_tiles(db, access.service.files, tile=tile, count=count)
+            return [TileOut.model_validate(other) for other in alike]
+    except likeness.NotScannedError:
+        with access.changing() as (db, project):
+            likeness.hasten(project, tile=db.get_one(Tile, tile_id))
+        raise

@@ -12,9 +12,14 @@ from tilewise.errors import ConflictError
 from tilewise.files import FileStore
 from tilewise.imagery.tables import Tile
 from tilewise.models.scans import Piece, ScanStore
+from tilewise.projects.tables import Project
 from tilewise.rounds.queue import needs_label
 
 CHECKED_AT_ONCE = 500
+
+
+class NotScannedError(ConflictError):
+    pass
 
 
 def similar_tiles(db: Session, files: FileStore, *, tile: Tile, count: int) -> list[Tile]:
@@ -40,6 +45,11 @@ def similar_tiles(db: Session, files: FileStore, *, tile: Tile, count: int) -> l
     return list(alike.values())[:count]
 
 
+def hasten(project: Project, *, tile: Tile) -> None:
+    """A ranking scans the labelled pool tiles before any others."""
+    project.ranking_stale = project.ranking_stale or (tile.role, tile.state) == ("pool", "labelled")
+
+
 def _widest_scan_with(store: ScanStore, tile: Tile) -> tuple[Sequence[Piece], NDArray[np.float32]]:
     """Its pieces, and the tile's embedding there. While a new model scans, that may be the one before."""
     by_weights = defaultdict(list)
@@ -50,7 +60,5 @@ def _widest_scan_with(store: ScanStore, tile: Tile) -> tuple[Sequence[Piece], ND
         for stored in filter(None, (store.read(piece, ["embedding"]) for piece in around)):
             if len(rows := np.flatnonzero(stored["ids"] == tile.id)):
                 return pieces, stored["embedding"][rows[0]].astype(np.float32)
-    raise ConflictError(
-        "This tile has not been scanned yet. Pool scenes are, once a round has been chosen; "
-        "a labelled tile is scanned first."
-    )
+    way_out = "Ask again in a few seconds." if tile.state == "labelled" else "Label it, and it will be next."
+    raise NotScannedError(f"This tile has not been scanned yet. {way_out} Scans run while a round is open.")

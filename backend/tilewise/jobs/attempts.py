@@ -64,7 +64,9 @@ def claim(db: Session, *, queue: Queue, before: JobKind | None = None) -> Attemp
     turn = case(_TURNS, value=Job.kind, else_=0)
     waiting = select(Job).where(claimable(queue), turn < _TURNS[before] if before else true())
     # Scans take turns, as one may never end while models keep coming.
-    oldest = waiting.order_by(turn, case({"scan": Job.attempt}, value=Job.kind, else_=0), Job.id).limit(1)
+    oldest = waiting.order_by(
+        turn, case({"scan": Job.started_at}, value=Job.kind).nulls_first(), Job.id
+    ).limit(1)
     job = db.scalar(oldest.with_for_update(skip_locked=True, key_share=True))
     if job is None:
         return None

@@ -27,12 +27,13 @@ class Weights(NamedTuple):
     number: int
     """The model's; 0 for a network that this project has not trained."""
     key: str
+    network: str
+    """A digest of its name."""
 
     @classmethod
     def of(cls, project: Project, model: Model | None) -> "Weights":
-        if model:
-            return cls(model.number, model.key)
-        return cls(0, hashlib.sha256(project.network.encode()).hexdigest()[:32])
+        network = hashlib.sha256((model or project).network.encode()).hexdigest()[:8]
+        return cls(model.number, model.key, network) if model else cls(0, "untrained", network)
 
 
 class Piece(NamedTuple):
@@ -54,8 +55,8 @@ class ScanStore:
         keys = sorted(file.key for file in self._files.under(self._folder) if file.key.endswith(_SUFFIX))
         named = ((key, *key.rpartition("/")[2].split("-")) for key in keys)
         return [
-            Piece(key, Weights(int(number), weights), int(first), int(last), int(tiles))
-            for key, number, weights, first, last, tiles, _ in named
+            Piece(key, Weights(int(number), weights, network), int(first), int(last), int(tiles))
+            for key, number, weights, network, first, last, tiles, _ in named
         ]
 
     def write(self, weights: Weights, ids: Ids, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -75,7 +76,7 @@ class ScanStore:
 
 
 class LatestScans:
-    """The latest that any model made of some tiles. Embeddings come from the live weights alone."""
+    """The latest that any model of the live network made of some tiles, and the live model's embeddings."""
 
     def __init__(self, store: ScanStore, ids: Ids, *, live: Weights, into: Arrays) -> None:
         """Fills the arrays of `into`, which have a row for each id."""
@@ -93,7 +94,8 @@ class LatestScans:
         for piece in self._store.pieces():
             if piece not in self._pieces:
                 self._pieces[piece] = len(self._pieces)
-                if self._ids.searchsorted(piece.first_id) < self._ids.searchsorted(piece.last_id, "right"):
+                first, end = self._ids.searchsorted([piece.first_id, piece.last_id + 1])
+                if first < end and piece.weights.network == self._live.network:
                     self._take(piece)
 
     def delete_outdated(self) -> None:

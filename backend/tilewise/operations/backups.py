@@ -88,7 +88,10 @@ def restore(service: Service, folder: Path) -> Manifest:
                 db.execute(delete(Token))
                 _copy_rows(old, db)
                 db.execute(update(Job).filter_by(state="running").values(state="queued"))
-                db.execute(update(Project).values(ranking_stale=True))  # scans are made again
+                db.execute(update(Project).values(ranking_stale=True))
+                # Scans that outlived the database may speak of ids that new tiles will be given.
+                for project_folder in service.files.folders_in("projects"):
+                    service.files.delete_folder(f"{project_folder}/scans")
     return manifest
 
 

@@ -19,7 +19,8 @@ PRUNE_SECONDS = 3600
 
 log = logging.getLogger(__name__)
 
-_MODEL_WORK = [kind for kind, queue in QUEUE_OF.items() if queue == "model"]
+_MODEL_WORK = [kind for kind, queue in QUEUE_OF.items() if queue == "model" and kind != "scan"]
+"""A scan may never end, and it checks the live model before each piece."""
 
 
 def prune_regularly(service: Service, stop: threading.Event) -> None:

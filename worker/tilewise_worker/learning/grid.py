@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Rows = NDArray[np.intp]
 Window = tuple[int, int, int, int]
 
+CELL = 1024
+"""In pixels. Tiles are sampled by the cell, and features are cached by it."""
+
 
 def group_by_cell(windows: NDArray[np.int64], size: int) -> dict[tuple[int, int], Rows]:
     """The ascending rows of the windows whose corner lies in each (column, row) of a coarser grid."""

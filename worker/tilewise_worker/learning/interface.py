@@ -150,10 +150,13 @@ class Learner(Protocol):
         With no checkpoint: pretrained embeddings, zero scores.
         """
 
-    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def scan_costs(
+        self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_], density: NDArray[np.float64] | float = 1
+    ) -> NDArray[np.float64]:
         """(tiles,) shares of what a ranking may scan, which takes two cores a few seconds.
 
-        `seen` marks the tiles that any model has scanned before.
+        `seen` marks the tiles that any model of this network has scanned. `density` is the share of the
+        tiles in each one's cell that are to be scanned at all.
         """
 
     def evaluate(

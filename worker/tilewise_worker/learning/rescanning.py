@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewise_worker.learning.grid import Rows
+from tilewise_worker.learning.grid import CELL, Rows
 from tilewise_worker.learning.interface import Scan
 from tilewise_worker.learning.strategies import Pool
 
-CELL = 1024
-"""In pixels. Tiles are drawn by the cell, which opens few scenes and shares what is cached for a region."""
 LEAD_SHARE = 0.75
 FIRST_MODEL_ALLOWANCE = 4
 """It has no leads to follow."""
 SCANNED_TO_A_PICK = 4
+SWEEPS = (1 / 64, 1 / 16, 1 / 4)
+"""The shares of the pool that have been scanned after each sweep but the last."""
 LEAST_SHARED_COST = 0.25
 
 Mask = NDArray[np.bool_]
@@ -32,10 +32,11 @@ class Known:
     coverage: NDArray[np.float32]
     cells: NDArray[np.intp]
 
-    @property
-    def turns(self) -> NDArray[np.float64]:
-        """The longest unseen go first, but for those that have no scores and may be cheap to scan again."""
-        return np.where(self.scanned_by < 0, 0.5, self.scanned_by)
+    def turns(self, costs: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(tiles,) lowest for those with no scores that are cheap to scan again, then by when last scored."""
+        new_cost = costs[self.scanned_by < 0].max(initial=0)
+        is_cheap = (self.scanned_by == 0) & (costs < new_cost / 2)
+        return np.where(is_cheap, -1.0, self.scanned_by.clip(min=0))
 
     def pool(self, candidates: Mask, labelled: Mask, *, batch: int, scanned_only: bool) -> Pool:
         return Pool(
@@ -71,16 +72,17 @@ def before_ranking(
     `costs` are shares of the allowance. `others` cannot be picked, so they come last.
     """
     missing = SCANNED_TO_A_PICK * picks - np.count_nonzero(candidates & known.fresh)
-    allowance = max(1.0, missing * costs.max(initial=0))
+    dearest = costs.max(initial=0)
+    allowance = max(1.0, missing * dearest)
     leads = _affordable(_by_promise(known, candidates & ~known.fresh), costs, LEAD_SHARE * allowance)
     if len(leads):
-        allowance *= 1 - LEAD_SHARE
+        allowance = max((1 - LEAD_SHARE) * allowance, (missing - len(leads)) * dearest)
     elif is_trained and not known.scan.response.any():
         allowance = max(allowance, FIRST_MODEL_ALLOWANCE)
 
     rest = np.setdiff1d(np.flatnonzero((candidates | others) & ~known.fresh), leads, assume_unique=True)
     draws = np.random.default_rng(seed).random(len(known.cells))[known.cells[rest]]
-    rest = rest[np.lexsort((draws, known.turns[rest], ~candidates[rest]))]
+    rest = rest[np.lexsort((draws, known.turns(costs)[rest], ~candidates[rest]))]
     chosen = np.flatnonzero(labelled & ~known.fresh), leads, _affordable(rest, costs, allowance)
     return np.unique(np.concatenate(chosen))
 
@@ -88,10 +90,15 @@ def before_ranking(
 def between_rankings(
     known: Known, costs: NDArray[np.float64], *, wanted: Mask, allowance: float, part: int = 0, parts: int = 1
 ) -> Rows:
-    """The next of the tiles unseen for longest. Workers share them by each starting at its own `part`."""
+    """The next of the tiles unseen for longest. Workers share them by each starting at its own `part`.
+
+    Each sweep goes scene by scene, so that a scene is fetched only a few times, and yet what has been
+    scanned is always spread over the whole pool.
+    """
     rows = np.flatnonzero(wanted & ~known.fresh)
-    turns = known.turns[rows]
-    rows = rows[turns == turns.min(initial=np.inf)]
+    sweeps = np.searchsorted(SWEEPS, np.random.default_rng(0).random(len(known.cells)))[known.cells]
+    for order in (known.turns(costs), sweeps):
+        rows = rows[order[rows] == order[rows].min(initial=2**31 - 1)]
     rows = rows[np.argsort(known.cells[rows], kind="stable")]
     if len(rows) >= parts and costs[rows].sum() > LEAST_SHARED_COST:
         rows = np.array_split(rows, parts)[part]

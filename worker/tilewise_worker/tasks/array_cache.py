@@ -17,7 +17,7 @@ class StoredArrays:
     def get(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         key = f"{self._folder_key}/{name}.npy"
         if (path := self._files.path(key)).exists():
-            return np.asarray(np.load(path))
+            return np.asarray(np.load(path, mmap_mode="r"))
         array = compute()
         with self._files.writing(key) as partial:
             np.save(partial, array)

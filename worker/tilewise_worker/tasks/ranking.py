@@ -13,7 +13,7 @@ from tilewise.rounds import queue
 from tilewise.rounds.tables import Lease, Round
 from tilewise_worker.learning.rescanning import SCANNED_TO_A_PICK, Mask, before_ranking
 from tilewise_worker.learning.strategies import needs_scan, rank
-from tilewise_worker.tasks import surveying
+from tilewise_worker.tasks import scanning_rest
 from tilewise_worker.tasks.proposing import propose
 from tilewise_worker.tasks.run import Run
 from tilewise_worker.tasks.scanning import Scanning
@@ -59,7 +59,7 @@ def rank_pool(run: Run) -> None:
         ranked = db.get_one(Round, run.attempt.arguments["round_id"])
         ranked.ranked_at = ranked.ranked_at or now()
         if scanning.left:
-            surveying.request(db, project_id=project.id)
+            scanning_rest.request(db, project_id=project.id)
         later = candidates.sum() - pool.candidates.sum()
         summary = f"Chose {len(picks):,} of {pool.candidates.sum():,} tiles."
         succeed(job, summary=f"{summary} {later:,} more are being scanned." if later else summary)

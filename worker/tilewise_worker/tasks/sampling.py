@@ -13,14 +13,11 @@ from tilewise_worker.tasks.scanning import Scanning
 def draw_sample(run: Run) -> None:
     request = SampleIn.model_validate(run.attempt.arguments)
     scanning = Scanning(run, Scene.evaluation_tiles > 0)
-    if request.tiles:
-        list(scanning.scan_rest(run.stage("scanning")))
-
-    stored = scanning.tiles
-    scores = (
-        scanning.known.scan.response * stored.coverage if request.tiles else np.zeros_like(stored.coverage)
-    )
+    stored, scores = scanning.tiles, np.zeros_like(scanning.tiles.coverage)
     unknown = (stored.roles == "evaluation") & (stored.states == "unlabelled")
+    if request.tiles:
+        list(scanning.scan_rest(unknown, run.stage("scanning")))
+        scores = scanning.known.scan.response * stored.coverage
     count = int(unknown.sum()) if request.tiles is None else request.tiles
     strata, drawn = samples.draw(scores[unknown], count=count, seed=request.seed)
 

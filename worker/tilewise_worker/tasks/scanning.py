@@ -31,14 +31,17 @@ class Scanning:
         with run.reading() as (db, project):
             self.model = live_model(db, project_id=project.id)
             own = select(Scene).filter_by(project_id=project.id).where(scenes)
-            self._scenes = db.scalars(own.order_by(Scene.id)).all()
-            each = tiles.load_each(db, scene_ids=[scene.id for scene in self._scenes])
+            self.scenes = db.scalars(own.order_by(Scene.id)).all()
+            each = tiles.load_each(db, scene_ids=[scene.id for scene in self.scenes])
         self.tiles = tiles.join(each)
         self.inside: NDArray[np.bool_] = self.tiles.roles != "outside"
         self.weights = Weights.of(project, self.model)
         self._windows = [part.windows for part in each]
         self._numbering = Numbering([len(part.ids) for part in each])
         self._cells = rescanning.number_cells(self._numbering.scenes, self.tiles.windows)
+        self._density = (np.bincount(self._cells, self.inside).clip(min=1) / np.bincount(self._cells))[
+            self._cells
+        ]
         self._learner = learner_for(run.service, project, self.model)
         self._store = ScanStore(run.service.files, project_id=project.id)
         self._scan = blank_scan(len(self.inside))
@@ -51,7 +54,9 @@ class Scanning:
 
     @property
     def costs(self) -> NDArray[np.float64]:
-        return self._learner.scan_costs(self.tiles.windows, seen=self._latest.scanned_by != NEVER)
+        return self._learner.scan_costs(
+            self.tiles.windows, seen=self._latest.scanned_by != NEVER, density=self._density
+        )
 
     @property
     def left(self) -> int:
@@ -61,18 +66,23 @@ class Scanning:
         """Takes ascending rows. Afterwards, what other workers have scanned meanwhile is known too."""
         if len(rows):
             own = self._numbering.by_scene(rows)
-            views = [for_learning(self._service.files, self._scenes[at], self._windows[at]) for at in own]
+            views = [for_learning(self._service.files, self.scenes[at], self._windows[at]) for at in own]
             checkpoint = checkpoint_of(self._service, self.model) if self.model else None
-            scans = self._learner.scan(checkpoint, views, progress=progress, rows=list(own.values()))
-            self._store.write(self.weights, self.tiles.ids[rows], vars(join_scans(list(scans))))
+            with self._service.files.holding():  # for this piece alone, or a cache would keep the whole pool
+                scans = list(
+                    self._learner.scan(checkpoint, views, progress=progress, rows=list(own.values()))
+                )
+            self._store.write(self.weights, self.tiles.ids[rows], vars(join_scans(scans)))
         self._latest.refresh()
 
-    def scan_rest(self, progress: Progress, *, part: int = 0, parts: int = 1) -> Iterator[int]:
+    def scan_rest(
+        self, wanted: NDArray[np.bool_], progress: Progress, *, part: int = 0, parts: int = 1
+    ) -> Iterator[int]:
         """Yields the number of tiles in each piece. Pieces grow or shrink to take a few seconds each."""
-        allowance, total = 1.0, int(self.inside.sum())
-        while left := self.left:
+        allowance, total = 1.0, int(wanted.sum())
+        while left := int(np.count_nonzero(wanted & ~self.known.fresh)):
             rows = rescanning.between_rankings(
-                self.known, self.costs, wanted=self.inside, allowance=allowance, part=part, parts=parts
+                self.known, self.costs, wanted=wanted, allowance=allowance, part=part, parts=parts
             )
             start = time.monotonic()
             self.scan(rows, split(progress, [total - left, len(rows), left - len(rows)])[1])

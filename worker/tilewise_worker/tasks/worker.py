@@ -41,7 +41,7 @@ _WORK: dict[JobKind, str] = {
     "suggest": "suggesting:suggest_labels",
     "train": "training:train",
     "rank": "ranking:rank_pool",
-    "scan": "surveying:scan_rest",
+    "scan": "scanning_rest:scan_rest",
     "sample": "sampling:draw_sample",
     "adopt": "adopting:adopt",
     "preview": "previewing:preview",
@@ -95,7 +95,7 @@ class Worker:
     def perform(self, attempt: Attempt) -> None:
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
         if attempt.kind in CAN_WAIT:
-            claim = partial(self._claim, QUEUE_OF[attempt.kind], before=attempt.kind)
+            claim = partial(self._claim, *self._queues, before=attempt.kind)
             run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
         facts = {
@@ -121,11 +121,13 @@ class Worker:
             cause, counts = diagnose(error, attempt.kind)
             _fail(run, cause, may_pass=True, counts=counts)
 
-    def _claim(self, queue: Queue, *, before: JobKind | None = None) -> Attempt | None:
+    def _claim(self, *queues: Queue, before: JobKind | None = None) -> Attempt | None:
         if self._stopping.is_set():
             return None
         with self._service.database.writing() as db:
-            return attempts.claim(db, queue=queue, before=before)
+            return next(
+                filter(None, (attempts.claim(db, queue=queue, before=before) for queue in queues)), None
+            )
 
 
 def _fail(run: Run, cause: str, *, may_pass: bool, counts: bool = True) -> None:

@@ -75,9 +75,12 @@ class ChangeLearner:
                 embedding[places] = embedded.numpy()
             yield scan_from(scores, embedding)
 
-    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """Nearly all of it is the features, which are cached."""
-        return np.where(seen, 1 / SEEN_TILES_A_RANKING, windows[:, 2:].prod(axis=1) / NEW_PIXELS_A_RANKING)
+    def scan_costs(
+        self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_], density: NDArray[np.float64] | float = 1
+    ) -> NDArray[np.float64]:
+        """Nearly all of it is the features, which are computed for whole cells, and cached."""
+        pixels = windows[:, 2:].prod(axis=1) / density
+        return np.where(seen, 1 / SEEN_TILES_A_RANKING, pixels / NEW_PIXELS_A_RANKING)
 
     def evaluate(
         self, checkpoint: Checkpoint, labelled: Sequence[LabelledScene], *, progress: Progress

@@ -9,9 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tilewise_worker.learning.grid import Rows, group_by_cell
+from tilewise_worker.learning.grid import CELL, Rows, group_by_cell
 from tilewise_worker.learning.interface import Imagery, Progress, Scene
-from tilewise_worker.learning.rescanning import CELL
 
 REGION = CELL
 TILES_AT_ONCE = 256

@@ -101,7 +101,9 @@ class ObjectLearner:
             scenes = [replace(one, windows=one.windows[own]) for one, own in zip(scenes, rows, strict=True)]
         return scan_scenes(scanner, scenes, self._device, progress)
 
-    def scan_costs(self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def scan_costs(
+        self, windows: NDArray[np.int64], *, seen: NDArray[np.bool_], density: NDArray[np.float64] | float = 1
+    ) -> NDArray[np.float64]:
         return np.asarray(windows[:, 2:].prod(axis=1).clip(min=CHEAPEST_TILE) / PIXELS_A_RANKING)
 
     def evaluate(

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewise_worker.learning.grid import Rows
 from tilewise_worker.learning.strategies.herding import herd
-from tilewise_worker.learning.strategies.pool import Pick, Pool, Rows, picks
+from tilewise_worker.learning.strategies.pool import Pick, Pool, picks
 
 SHORTLIST_SHARE = 0.1
 SAMPLE = 3000

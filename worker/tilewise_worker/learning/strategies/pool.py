@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewise_worker.learning.grid import Rows
 from tilewise_worker.learning.interface import Scan
 
 PRESELECTED_SHARE = 0.05
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

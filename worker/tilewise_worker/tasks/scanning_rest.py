@@ -1,6 +1,7 @@
 """The scan job: the rest of the pool, while analysts label. It gives way to every other job."""
 
 import time
+from bisect import bisect
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
@@ -12,12 +13,13 @@ from tilewise.jobs.queueing import enqueue, requeue
 from tilewise.jobs.tables import ACTIVE, Job
 from tilewise.models.registry import live_model
 from tilewise.models.scans import Weights
+from tilewise.projects.tables import Project
+from tilewise.rounds.lifecycle import current_round
+from tilewise_worker.learning.rescanning import SWEEPS
 from tilewise_worker.learning.strategies import needs_scan
 from tilewise_worker.tasks.run import Run
 from tilewise_worker.tasks.scanning import Scanning
 
-RANK_AGAIN_AT = 3
-"""The open round is chosen again whenever this many times as much of the pool has been scanned."""
 TURN_SECONDS = 60
 """Before another project's scan has the worker."""
 
@@ -36,25 +38,33 @@ def request(db: Session, *, project_id: int) -> None:
 def scan_rest(run: Run) -> None:
     scanning, began = Scanning(run, Scene.pool_tiles > 0), time.monotonic()
     total, own = int(scanning.inside.sum()), 0
-    ranked_from = total - scanning.left
-    for size in scanning.scan_rest(run.stage("scanning"), **run.attempt.arguments):
-        own, scanned = own + size, total - scanning.left
+    sweeps = bisect(SWEEPS, 1 - scanning.left / max(total, 1))
+    for size in scanning.scan_rest(scanning.inside, run.stage("scanning"), **run.attempt.arguments):
+        own, sweeps_before, sweeps = own + size, sweeps, bisect(SWEEPS, 1 - scanning.left / total)
+        if not scanning.left:
+            break
         with run.storing() as (db, project, job):
-            if scanned == total:
+            is_outdated = _is_outdated(db, project, scanning)
+            if is_outdated and not current_round(db, project_id=project.id):
                 break
-            if scanning.weights != Weights.of(project, live_model(db, project_id=project.id)):
-                requeue(db, job)
-                return
-            if needs_scan(project.strategy) and scanned >= RANK_AGAIN_AT * ranked_from:
-                project.ranking_stale, ranked_from = True, scanned
-            if time.monotonic() - began > TURN_SECONDS and _another_waits(db, project.id):
+            if sweeps > sweeps_before and not is_outdated and needs_scan(project.strategy):
                 project.ranking_stale = True
+            if is_outdated or (time.monotonic() - began > TURN_SECONDS and _another_waits(db, project.id)):
                 requeue(db, job)
                 return
     with run.storing() as (db, project, job):
         # That ranking also asks for another scan, if scenes or a model have come meanwhile.
         project.ranking_stale = True
         succeed(job, summary=f"Scanned {own:,} tiles.")
+
+
+def _is_outdated(db: Session, project: Project, scanning: Scanning) -> bool:
+    """Whether the model, the scenes or the areas have changed."""
+    pool = select(Scene.id, Scene.pool_tiles).filter_by(project_id=project.id).where(Scene.pool_tiles > 0)
+    same_pool = set(map(tuple, db.execute(pool))) == {
+        (scene.id, scene.pool_tiles) for scene in scanning.scenes
+    }
+    return not same_pool or scanning.weights != Weights.of(project, live_model(db, project_id=project.id))
 
 
 def _another_waits(db: Session, project_id: int) -> bool:
