@@ -94,14 +94,13 @@ class Database:
         """Takes a Postgres URL, or the path of a SQLite file."""
         url = URL.create("sqlite", database=str(place)) if isinstance(place, Path) else make_url(place)
         self._one_writer = url.get_backend_name() == "sqlite"
-        self.engine, self._reader, self._glancer = (engines.sqlite if self._one_writer else engines.postgres)(
-            url
-        )
+        connect = engines.sqlite if self._one_writer else engines.postgres
+        self.engine, self._reader, self._glancer = connect(url)
         self._turns: defaultdict[int | None, threading.Lock] = defaultdict(threading.Lock)
 
     def close(self) -> None:
         self.engine.dispose()
-        self._reader.dispose()
+        self._glancer.dispose()
 
     def reachable(self) -> Connection:
         """A connection, or an error for whoever is starting the service."""
@@ -139,9 +138,8 @@ def insert_many(db: Session, table: str, columns: Sequence[str], rows: Iterable[
     """By the driver's quickest way. It takes plain numbers and text, and applies only server defaults."""
     connection, target = db.connection(), f"{table} ({', '.join(columns)})"
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(
-            f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", list(rows)
-        )
+        marks = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", list(rows))
         return
     driver = connection.connection.driver_connection
     assert driver is not None

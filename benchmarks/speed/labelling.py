@@ -54,16 +54,12 @@ def _peer(folder: Path, postgres: Postgres) -> tuple[dict[Pool, Usage], dict[Poo
 
 
 def _on_postgres(ours: Tilewise, imports: dict[Pool, Usage], peer: dict[Pool, Shift]) -> Iterator[Figure]:
-    took = {}
     for pool, times in ((OBJECTS, TIMES), (CHANGE, None)):
-        took[pool] = usual = ours.register(pool)
+        usual, beside = ours.register(pool), imports[pool].seconds
         what = f"register: {pool} of {TILE_SIZES[pool.kind].smallest} px, Postgres"
-        beside = imports[pool].seconds
         yield faster(what, usual.seconds, peer=PEER, peer_seconds=beside, times=times, peak=usual.peak)
-    large = ours.register(LARGE_CHANGE)
-    yield growth(
-        f"register: {LARGE_CHANGE}", usual=took[CHANGE].seconds, large=large.seconds, peak=large.peak
-    )
+        large = ours.register(larger := pool._replace(tiles=LARGE))
+        yield growth(f"register: {larger}", usual=usual.seconds, large=large.seconds, peak=large.peak)
     ours.register(SMALL_CHANGE)
 
     shifts = {}

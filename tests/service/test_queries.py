@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import psycopg
 import pytest
-from sqlalchemy import Engine, event, select
+from sqlalchemy import Engine, event, func, select
 
 from tests.exports.in_process import InProcess
 from tests.raster.samples import speckle
@@ -14,6 +14,7 @@ from tests.support.imagery import TILE, add_pair, raster
 from tilewise import engines
 from tilewise.imagery import tiles
 from tilewise.imagery.tables import Tile
+from tilewise.projects.tables import Project
 from tilewise.rounds import queue
 
 MOST_QUERIES = {"change": 18, "objects": 23}
@@ -90,6 +91,17 @@ def test_many_scenes_tiles_load_in_one_query_as_they_are_stored(server, tmp_path
             )
             for row in rows
         ]
+
+
+def test_a_reader_keeps_its_snapshot_on_a_connection_that_also_serves_glances(server):
+    database, count = server.service.database, select(func.count(Project.id))
+    for earlier in range(2):
+        with database.reading() as db:
+            assert db.scalar(count) == earlier
+            server.admin.new_project()
+            assert db.scalar(count) == earlier
+        with database.glancing() as connection:
+            assert connection.scalar(count) == earlier + 1
 
 
 def test_no_request_fails_on_a_connection_that_postgres_ended_while_it_was_idle(
