@@ -19,11 +19,12 @@ from tests.support.api import PASSWORD
 from tests.support.deployments import TILEWISE, Embedded
 from tests.support.servers import program
 
-MOST_BYTES = 600_000
-MOVES = {"zoom in": [["+", "+"]] * 4, "pan by a screen": [["ArrowRight"] * 10, ["ArrowDown"] * 7] * 2}
+MOST_BYTES = 500_000
+MOVES = {"zoom in": [["+", "+"]] * 3, "pan by a screen": [["ArrowRight"] * 10, ["ArrowDown"] * 7] * 2}
 
-BYTES_BUT_IMAGERY = """() => performance.getEntriesByType("resource")
-  .filter(({ name }) => !name.includes(".png"))
+PAINTED = "document.querySelector('main[aria-busy=false]')"
+BYTES_WAITED_FOR = """() => performance.getEntriesByType("resource")
+  .filter(({ name }) => !name.includes(".png") && !name.includes(".woff2"))
   .reduce((sum, { transferSize }) => sum + transferSize, 0)"""
 STOPWATCH = """() => {
   performance.clearResourceTimings();
@@ -55,11 +56,15 @@ def new_page(browser: Browser, server: WithoutModels) -> Page:
     return page
 
 
+def says(text: str) -> str:
+    return f"document.body?.textContent.includes({text!r})"
+
+
 def load(page: Page, path: str, shown: str) -> float:
+    """Until the script `shown` is true."""
     page.goto("about:blank")
     page.goto(path, wait_until="commit")
-    is_there = "(shown) => document.querySelector(shown) && performance.now() / 1000"
-    return float(page.wait_for_function(is_there, arg=shown).json_value())
+    return float(page.wait_for_function(f"() => {shown} && performance.now() / 1000").json_value())
 
 
 def loading(open_page: Callable[[], Page], what: str, path: str, shown: str) -> Iterator[Figure]:
@@ -67,20 +72,23 @@ def loading(open_page: Callable[[], Page], what: str, path: str, shown: str) -> 
     for _ in range(3):
         page = open_page()
         cold.append(load(page, path, shown))
-        size = page.evaluate(BYTES_BUT_IMAGERY)
+        size = page.evaluate(BYTES_WAITED_FOR)
         cached.append(load(page, path, shown))
         page.close()
     yield within(f"{what}, cold", statistics.median(cold), limit=1)
     yield within(f"{what}, cached", statistics.median(cached), limit=0.5)
     limit = f"≤ {MOST_BYTES / 1000:.0f} kB"
     yield Figure(
-        f"{what}, sent without imagery", f"{size / 1000:,.0f} kB", target=limit, met=size <= MOST_BYTES
+        f"{what}, its scripts, styles and data",
+        f"{size / 1000:,.0f} kB",
+        target=limit,
+        met=size <= MOST_BYTES,
     )
 
 
 def moving(page: Page, path: str) -> Iterator[Figure]:
     for cache, limit in (("cold", 0.5), ("cached", 0.25)):
-        load(page, path, "main[aria-busy=false]")
+        load(page, path, PAINTED)
         for what, moves in MOVES.items():
             taken = []
             for keys in moves:
@@ -106,8 +114,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         open_page = partial(new_page, playwright.chromium.launch(executable_path=program("chromium")), server)
         home, tile = f"/projects/{project.id}", project.every("/tiles")[300]
         scene_map = f"{home}/label/scenes/{scene['id']}"
-        yield from loading(open_page, "the list of projects", "/", f"a[href^='{home}']")
-        yield from loading(open_page, "a project's overview", home, "tbody tr")
-        yield from loading(open_page, "a tile", f"{home}/label/tiles/{tile['id']}", "main[aria-busy=false]")
-        yield from loading(open_page, "a scene's map", scene_map, "main[aria-busy=false]")
+        yield from loading(open_page, "the list of projects", "/", says(project.get()["name"]))
+        yield from loading(open_page, "a project's overview", home, says("large.tif"))
+        yield from loading(open_page, "a tile", f"{home}/label/tiles/{tile['id']}", PAINTED)
+        yield from loading(open_page, "a scene's map", scene_map, PAINTED)
         yield from moving(open_page(), scene_map)

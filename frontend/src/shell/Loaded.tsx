@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { describeFailure } from "@/api/ApiError";
 import { DeadEnd } from "./DeadEnd";
 
-export function Loading() {
+function Loading() {
   return (
     <Center mih="60dvh">
       <Loader size="sm" aria-label="Loading" role="status" />

@@ -73,8 +73,8 @@ export function AreasPage({ project, status: { tiles } }: Standing) {
 }
 
 function FromFile({ project }: { project: Project }) {
-  const { uploads, sending, arrived } = useUploads(project, "areas", async (id) => ({ id }));
-  const clear = () => uploads.remove(({ result }) => result !== undefined);
+  const { uploads, sending, arrived } = useUploads(project, "areas");
+  const clear = () => uploads.remove(({ uploadId }) => uploadId !== undefined);
   const add = useChange((fields: Fields) =>
     api.POST("/api/v1/projects/{project_id}/areas/imports", {
       ...inProject(project.id),

@@ -38,7 +38,7 @@ export function AddScenesPage({ project, status }: Standing) {
   const [, navigate] = useLocation();
   const client = useQueryClient();
   const [adding, setAdding] = useState(false);
-  const { uploads, sending, arrived } = useUploads(project, "scenes", async (id) => ({ id }));
+  const { uploads, sending, arrived } = useUploads(project, "scenes");
   const plan = usePlan(project, arrived, { paused: sending || adding });
   const refused = plan.scenes.filter(({ refusal }) => refusal);
   const wantsCrs = [...plan.scenes.flatMap(({ dates }) => dates), ...plan.unpaired].some(
@@ -47,7 +47,7 @@ export function AddScenesPage({ project, status }: Standing) {
 
   function remove(paths: string[]) {
     const ids = new Set(plan.idsOf(paths));
-    uploads.remove(({ result }) => result !== undefined && ids.has(result.id));
+    uploads.remove(({ uploadId }) => uploadId !== undefined && ids.has(uploadId));
     plan.forget(paths);
   }
 

@@ -31,7 +31,7 @@ const WHAT_TO_DROP: Record<Project["kind"], string> = {
 const IMAGERY = /\/(images|before|after)\/.*\.(tiff?|png|jpe?g|jp2|ni?tf|webp)$/i;
 
 export function ImportPage({ project, status }: Standing) {
-  const { uploads, sending, arrived } = useUploads(project, "labels", async (id) => ({ id }));
+  const { uploads, sending, arrived } = useUploads(project, "labels");
   const pages = useSlices(arrived, 8);
   const [job, setJob] = useState<Job>();
   const [search] = useSearchParams();
@@ -64,7 +64,7 @@ export function ImportPage({ project, status }: Standing) {
   function started(job: Job) {
     setJob(job);
     change({ complete: undefined, categories: {} });
-    uploads.remove(({ result }) => result !== undefined);
+    uploads.remove(({ uploadId }) => uploadId !== undefined);
   }
 
   const side = (
@@ -114,7 +114,7 @@ export function ImportPage({ project, status }: Standing) {
                 actions={({ id, path }) => (
                   <RemoveButton
                     name={path}
-                    onClick={() => uploads.remove(({ result }) => result?.id === id)}
+                    onClick={() => uploads.remove(({ uploadId }) => uploadId === id)}
                   />
                 )}
               />

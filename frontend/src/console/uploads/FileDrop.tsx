@@ -10,19 +10,19 @@ import type { Transfer, Uploads } from "./Uploads";
 
 const FEW = 5;
 
-interface Props<Result> {
-  uploads: Uploads<Result>;
+interface Props {
+  uploads: Uploads;
   disabled?: boolean;
   /** What to drop. */
   children: ReactNode;
 }
 
 /** Takes files and folders, and lists those that are on their way or have failed. */
-export function FileDrop<Result>({ uploads, disabled, children }: Props<Result>) {
+export function FileDrop({ uploads, disabled, children }: Props) {
   const { transfers } = useStore(uploads);
   const failed = transfers.filter(({ cause }) => cause);
   const coming = transfers.filter(({ state }) => state === "waiting" || state === "sending");
-  const row = (transfer: Transfer<Result>) => (
+  const row = (transfer: Transfer) => (
     <TransferRow
       key={transfer.key}
       transfer={transfer}
@@ -103,7 +103,7 @@ function Chooser({
   );
 }
 
-function TransferRow({ transfer, remove }: { transfer: Transfer<unknown>; remove(): void }) {
+function TransferRow({ transfer, remove }: { transfer: Transfer; remove(): void }) {
   const { path, file, sent, cause } = transfer;
   return (
     <Group gap="xs" wrap="nowrap">

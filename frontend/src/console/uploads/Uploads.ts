@@ -7,24 +7,19 @@ import { useKept } from "./useKept";
 
 const AT_ONCE = 3;
 
-export interface Transfer<Result> extends Picked {
+export interface Transfer extends Picked {
   key: string;
   state: "waiting" | "sending" | "refused" | "interrupted" | "done";
   sent: number;
   cause?: string;
-  result?: Result;
+  uploadId?: number;
 }
 
-type Inspect<Result> = (uploadId: number, file: File) => Promise<Result>;
-
 /** Sends files a few at a time. One that fails, fails alone. */
-export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
+export class Uploads extends Store<{ transfers: Transfer[] }> {
   private readonly running = new Map<string, AbortController>();
 
-  constructor(
-    private readonly projectId: number,
-    private readonly inspect: Inspect<Result>,
-  ) {
+  constructor(private readonly projectId: number) {
     super({ transfers: [] });
     addEventListener("beforeunload", (event) => {
       if (this.state.transfers.some(({ cause }) => !cause)) event.preventDefault();
@@ -42,7 +37,7 @@ export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
     this.proceed();
   };
 
-  remove(unwanted: (transfer: Transfer<Result>) => boolean): void {
+  remove(unwanted: (transfer: Transfer) => boolean): void {
     for (const { key } of this.state.transfers.filter(unwanted)) this.running.get(key)?.abort();
     this.update({ transfers: this.state.transfers.filter((transfer) => !unwanted(transfer)) });
   }
@@ -59,13 +54,13 @@ export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
     for (const transfer of waiting.slice(0, AT_ONCE - this.running.size)) void this.send(transfer);
   }
 
-  private async send({ key, file }: Transfer<Result>): Promise<void> {
+  private async send({ key, file }: Transfer): Promise<void> {
     const stop = new AbortController();
     this.running.set(key, stop);
     this.change(key, { state: "sending" });
     try {
       const id = await sendFile(this.projectId, file, stop.signal, (sent) => this.change(key, { sent }));
-      this.change(key, { state: "done", result: await this.inspect(id, file) });
+      this.change(key, { state: "done", uploadId: id });
     } catch (error) {
       this.change(key, {
         state: isRefusal(error) ? "refused" : "interrupted",
@@ -76,17 +71,17 @@ export class Uploads<Result> extends Store<{ transfers: Transfer<Result>[] }> {
     this.proceed();
   }
 
-  private change(key: string, changes: Partial<Transfer<Result>>): void {
+  private change(key: string, changes: Partial<Transfer>): void {
     this.update({
       transfers: this.state.transfers.map((old) => (old.key === key ? { ...old, ...changes } : old)),
     });
   }
 }
 
-export function useUploads<Result>(project: Project, purpose: string, inspect: Inspect<Result>) {
-  const uploads = useKept(project, purpose, () => new Uploads(project.id, inspect));
+export function useUploads(project: Project, purpose: string) {
+  const uploads = useKept(project, purpose, () => new Uploads(project.id));
   const { transfers } = useStore(uploads);
   const sending = transfers.some(({ state }) => state === "waiting" || state === "sending");
-  const arrived = transfers.flatMap(({ path, result }) => (result ? { ...result, path } : []));
+  const arrived = transfers.flatMap(({ path, uploadId }) => (uploadId ? { id: uploadId, path } : []));
   return { uploads, sending, arrived };
 }
