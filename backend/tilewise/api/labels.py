@@ -6,6 +6,7 @@ from sqlalchemy.orm import selectinload
 
 from tilewise.api.access import AsAdmin, AsAnalyst, AsReviewer
 from tilewise.api.paging import Paging
+from tilewise.browsing.tile_lists import of_tile_or_all
 from tilewise.fields import Id, Page
 from tilewise.jobs.schemas import JobOut
 from tilewise.labelling import outlining, suggestions
@@ -42,9 +43,10 @@ def list_labels(
     access: AsReviewer, paging: Paging, tile_id: Annotated[Id | None, Query()] = None
 ) -> Page[LabelOut]:
     """Every revision, conflict and second opinion, oldest first."""
-    rows = select(Label).filter_by(project_id=access.project_id).options(selectinload(Label.edits))
+    wanted = of_tile_or_all(Label, project_id=access.project_id, tile_id=tile_id)
+    rows = select(Label).where(wanted).options(selectinload(Label.edits))
     with access.reading() as (db, _):
-        return paging.page(db, rows.filter_by(tile_id=tile_id) if tile_id else rows, LabelOut.model_validate)
+        return paging.page(db, rows, LabelOut.model_validate)
 
 
 @router.post("/suggestions", status_code=202)
