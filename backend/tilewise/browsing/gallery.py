@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Integer, Select, and_, case, cast, exists, func, or_, select
+from sqlalchemy import Integer, Select, and_, case, cast, exists, func, or_, select, text
 from sqlalchemy.orm import Session, aliased, defer
 
 from tilewise.accounts.tables import User
@@ -24,6 +24,8 @@ _IN_TILE = objects.reaches_into(Tile.scene_id, Tile.x, Tile.y, Tile.x + Tile.wid
 
 def matching(db: Session, project: Project, wanted: GalleryFilter) -> Select[Label]:
     """Labels are searched from the newest, unless the filter names few enough tiles to start from."""
+    if db.get_bind().dialect.name == "postgresql":
+        db.execute(text("SET LOCAL jit = off"))  # compiling this search takes longer than running it
     later = aliased(Label)
     latest = select(func.max(later.id)).where(later.tile_id == Tile.id).scalar_subquery()
     of_tile = [Tile.role == wanted.role] if wanted.role else []
