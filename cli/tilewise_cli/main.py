@@ -24,7 +24,7 @@ from tilewise_cli.commands import (
     servers,
 )
 from tilewise_cli.simulation import command as simulation
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 
 app = Typer(
     help="Label satellite imagery with active learning.",

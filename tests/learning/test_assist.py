@@ -3,7 +3,8 @@ import pytest
 
 from tests.learning.drawn import ArrayImagery
 from tilewise_worker.learning.assist.outliner import Outliner
-from tilewise_worker.learning.interface import LearningError, ObjectMask
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import ObjectMask
 from tilewise_worker.learning.objects.masks import iou
 
 

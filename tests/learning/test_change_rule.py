@@ -6,7 +6,7 @@ import pytest
 
 from tests.learning.drawn import ignore, scene_of
 from tilewise_worker.learning.change import rule
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 
 
 def flat_pair(width):

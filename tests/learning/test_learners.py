@@ -10,7 +10,7 @@ import torch
 
 from tests.learning.drawn import MemoryCache, ignore, scene_of, tank_farm, town
 from tilewise_worker.learning import pretrained
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.learners import make_learner
 from tilewise_worker.learning.metrics import score
 

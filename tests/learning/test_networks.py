@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from tests.learning.drawn import ignore, tank_farm
 from tests.learning.quick import object_learner
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.learners import make_learner
 from tilewise_worker.learning.metrics import score
 from tilewise_worker.learning.objects.catalogue import find_recipe

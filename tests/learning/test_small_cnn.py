@@ -6,7 +6,7 @@ import torch
 
 from tests.learning.drawn import ignore, labels_of, scene_of
 from tilewise_worker.learning.change.small_cnn import Network
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.learners import make_learner
 from tilewise_worker.learning.metrics import score
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from tilewise_worker.learning.interface import LearningError, Scan
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import Scan
 from tilewise_worker.learning.scans import join_scans
 from tilewise_worker.learning.strategies import STRATEGIES, Pool, auto, rank
 from tilewise_worker.learning.strategies.geometry import greedy_k_center

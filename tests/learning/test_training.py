@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from tests.learning.drawn import disc, draw, ignore, labels_of, scene_of, tank_farm
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.objects.crops import Cropping, cut_out, warp
 from tilewise_worker.learning.objects.examples import Examples
 from tilewise_worker.learning.objects.mistakes import find_mistakes

@@ -9,6 +9,8 @@ import pytest
 from tests.support.waiting import eventually
 from tilewise.bucket import IN_USE_SECONDS, BucketStore
 from tilewise.files import FileStore
+from tilewise.jobs import results
+from tilewise.operations.pruning import prune_leftovers
 
 
 def bucket(tmp_path, host, cache_bytes=2**30):
@@ -83,3 +85,13 @@ def test_a_full_cache_keeps_what_a_long_job_has_made_and_has_yet_to_read(s3, tmp
         bucket(tmp_path, "host", cache_bytes=0).trim()
 
         assert [path.exists() for path in (*kept, files.root / "idle")] == [True, True, True, False]
+
+
+def test_results_are_kept_for_a_week(tmp_path):
+    files, keys = FileStore(tmp_path), {days: results.fresh_key() for days in (6, 8)}
+    for days, key in keys.items():
+        with files.writing(key) as partial:
+            partial.write_text("result")
+        os.utime(files.path(key), (time.time() - days * 86400,) * 2)
+    prune_leftovers(files)
+    assert [file.key for file in files.under(results.FOLDER)] == [keys[6]]

@@ -2,7 +2,7 @@ import pytest
 
 from tilewise.errors import InvalidInputError
 from tilewise.projects.networks import check_network
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.learners import make_learner
 
 

@@ -11,14 +11,13 @@ import rasterio
 import shapely
 from affine import Affine
 from rasterio import features, windows
-from rasterio.control import GroundControlPoint
 from rasterio.enums import Resampling
 from rasterio.io import DatasetWriter
 from shapely.geometry.base import BaseGeometry
 
 from tilewise.exchange.names import Window
-from tilewise.raster import handles
-from tilewise.raster.description import Georeferencing, SceneDescription
+from tilewise.raster import grid, handles
+from tilewise.raster.description import SceneDescription
 from tilewise.raster.gdal import gdal_environment, raising_write_errors
 
 UNKNOWN = 255
@@ -40,7 +39,7 @@ def create(path: Path, scene: SceneDescription, window: Window, **profile: Any) 
         layout |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK}
     values = {"count": 1, "dtype": "uint8", "nodata": UNKNOWN, "photometric": "minisblack"} | profile
     layout["sparse_ok"] = values["nodata"] == UNKNOWN
-    placement = _placement(scene.georeferencing, x, y)
+    placement = grid.placement(scene.georeferencing, x, y)
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
         gdal_environment(),
@@ -90,10 +89,3 @@ def copy_window(path: Path, scene: SceneDescription, window: Window, *, stored: 
 
 def whole(scene: SceneDescription) -> Window:
     return 0, 0, scene.width, scene.height
-
-
-def _placement(place: Georeferencing, x: int, y: int) -> dict[str, Any]:
-    if place.transform:
-        return {"crs": place.crs, "transform": Affine(*place.transform) @ Affine.translation(x, y)}
-    points = [GroundControlPoint(one.row - y, one.column - x, one.x, one.y, one.z) for one in place.gcps]
-    return {"crs": place.crs or rasterio.CRS(), "gcps": points} if points else {}

@@ -1,5 +1,6 @@
 """Pictures of a stored scene: the blocks of its pyramid, as a map asks for them, and crops."""
 
+import zlib
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -82,7 +83,7 @@ def _png(path: Path, date: DateDescription, window: tuple[int, int, int, int], l
     rgb, valid = read_window(path, date, window, level=level)
     channels = [*rgb] if valid.all() else [*rgb, valid * np.uint8(255)]
     png = BytesIO()
-    Image.fromarray(np.dstack(channels)).save(png, "PNG", compress_level=1)
+    Image.fromarray(np.dstack(channels)).save(png, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return png.getvalue()
 
 

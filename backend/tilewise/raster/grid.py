@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -128,8 +129,10 @@ def pixels_to_lonlat(pixels: Points, georeferencing: Georeferencing) -> Points:
     return np.column_stack(warp.transform(crs, LONLAT, *ground))
 
 
-def control_points(georeferencing: Georeferencing) -> list[GroundControlPoint]:
-    return [GroundControlPoint(gcp.row, gcp.column, gcp.x, gcp.y, gcp.z) for gcp in georeferencing.gcps]
+def control_points(georeferencing: Georeferencing, x: int = 0, y: int = 0) -> list[GroundControlPoint]:
+    return [
+        GroundControlPoint(gcp.row - y, gcp.column - x, gcp.x, gcp.y, gcp.z) for gcp in georeferencing.gcps
+    ]
 
 
 def near_longitude(lonlat: Points, longitude: float | NDArray[np.float64]) -> Points:
@@ -143,3 +146,11 @@ def geocentric(lonlat: Points) -> NDArray[np.float64]:
     longitudes, latitudes = near_longitude(lonlat, 0)[:, 0], lonlat[:, 1].clip(-90, 90)
     heights = np.zeros(len(lonlat))
     return np.column_stack(warp.transform(LONLAT, _GEOCENTRIC, longitudes, latitudes, heights))
+
+
+def placement(place: Georeferencing, x: int = 0, y: int = 0) -> dict[str, Any]:
+    """What `rasterio.open` takes to put a raster's corner at a pixel of a scene."""
+    if place.transform:
+        return {"crs": place.crs, "transform": Affine(*place.transform) @ Affine.translation(x, y)}
+    points = control_points(place, x, y)
+    return {"crs": place.crs or CRS(), "gcps": points} if points else {}

@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import rasterio
-from affine import Affine
 from rasterio.enums import Resampling
 from rasterio.io import DatasetWriter
 from rasterio.windows import Window
 
-from tilewise.raster.description import Georeferencing
 from tilewise.raster.gdal import raising_write_errors
-from tilewise.raster.grid import Grid, control_points
+from tilewise.raster.grid import Grid, placement
 from tilewise.raster.strips import STRIP_HEIGHT, Header, Strip
 
 BLOCK_SIZE = STRIP_HEIGHT
@@ -76,7 +73,7 @@ def create_raster(path: Path, *, like: Header, grid: Grid) -> Iterator[RasterWri
         zstd_level=1,
         predictor={"u": 2, "i": 2, "f": 3}.get(like.dtype.kind, 1),
         bigtiff="if_safer",
-        **_placement(grid.georeferencing),
+        **placement(grid.georeferencing),
     ) as dataset:
         dataset.descriptions = like.descriptions
         if like.roles.palette:
@@ -86,11 +83,3 @@ def create_raster(path: Path, *, like: Header, grid: Grid) -> Iterator[RasterWri
         yield RasterWriter(dataset, averages=like.interpolates)
         with raising_write_errors():
             dataset.close()
-
-
-def _placement(georeferencing: Georeferencing) -> dict[str, Any]:
-    if georeferencing.transform:
-        return {"crs": georeferencing.crs, "transform": Affine(*georeferencing.transform)}
-    if georeferencing.gcps:
-        return {"crs": georeferencing.crs or rasterio.CRS(), "gcps": control_points(georeferencing)}
-    return {}

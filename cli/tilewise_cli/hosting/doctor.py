@@ -13,7 +13,7 @@ from tilewise.imagery.tables import Scene
 from tilewise.jobs import presence
 from tilewise.jobs.terms import Queue
 from tilewise.service import Service
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 
 LEAST_FREE_BYTES = 2**30
 

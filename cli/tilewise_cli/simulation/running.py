@@ -18,7 +18,8 @@ from tilewise_cli.simulation.report import write_report
 from tilewise_cli.simulation.scoring import Examiner, Scores
 from tilewise_cli.simulation.steps import Steps
 from tilewise_cli.simulation.store import SceneStore
-from tilewise_worker.learning.interface import Learner, LearningError
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import Learner
 from tilewise_worker.learning.learners import make_learner
 
 

@@ -6,7 +6,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from tilewise_worker.learning.interface import Checkpoint, LearningError
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import Checkpoint
 
 _DAMAGED = "This model's weights are damaged. Roll back, or train a new one."
 

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 
 Result = TypeVar("Result")
 

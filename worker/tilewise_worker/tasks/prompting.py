@@ -11,7 +11,7 @@ from tilewise.imagery.tables import Scene
 from tilewise.labelling.schemas import PromptOut
 from tilewise.raster.reader import SceneReader
 from tilewise.service import Service
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.tasks.masks import outline_of
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from tilewise.jobs.terms import JobKind, Queue
 from tilewise.labelling.prompts import OUTLINE_TASK, WARM_TASK
 from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.tasks.failures import diagnose
 from tilewise_worker.tasks.patience import PatientRun
 from tilewise_worker.tasks.prompting import Prompter

@@ -8,7 +8,8 @@ from tilewise_worker.learning.change.classifier import FrozenFeatures
 from tilewise_worker.learning.change.learner import ChangeLearner
 from tilewise_worker.learning.change.method import Method
 from tilewise_worker.learning.change.small_cnn import SmallCnn
-from tilewise_worker.learning.interface import Learner, LearningError
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import Learner
 
 
 def make_change_learner(network: str, *, weights_folder: Path | None, device: torch.device) -> Learner:

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.grid import bounds, group_by_cell
-from tilewise_worker.learning.interface import Imagery, LearningError, Progress
+from tilewise_worker.learning.interface import Imagery, Progress
 
 BLOCK = 1024
 GREY = np.array([0.299, 0.587, 0.114], np.float32) / 255

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import torch
 
-from tilewise_worker.learning.interface import Learner, LearningError
+from tilewise_worker.learning.errors import LearningError
+from tilewise_worker.learning.interface import Learner
 from tilewise_worker.learning.objects.crops import Cropping
 from tilewise_worker.learning.objects.learner import ObjectLearner
 from tilewise_worker.learning.objects.own import ENTRY_POINT_GROUP, build_own, load_own

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from tilewise_worker.learning.checkpoints import tensors_of, to_checkpoint
 from tilewise_worker.learning.devices import fast_dtype
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.interface import (
     Checkpoint,
     Finding,
     LabelledScene,
-    LearningError,
     Predictor,
     Progress,
     Scan,

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from tilewise_worker.learning.devices import mixed_precision
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.objects.network import SIDE_MULTIPLE, Segmenter, place
 
 ENTRY_POINT_GROUP = "tilewise.networks"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tilewise_worker.learning.interface import LearningError
+from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.learning.strategies import auto, published
 from tilewise_worker.learning.strategies.pool import Pick, Pool, Strategy
 
