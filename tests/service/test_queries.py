@@ -119,3 +119,12 @@ def test_no_request_fails_on_a_connection_that_postgres_ended_while_it_was_idle(
 
     assert len(ended) >= 2
     assert project.post("/leases", {})["waiting"]["state"] == "no_scenes"
+
+
+def test_postgres_learns_of_a_large_scene_with_its_ingest(tmp_path, postgres, monkeypatch):
+    monkeypatch.setattr(tiles, "ROWS_AT_ONCE", 30)
+    url = postgres.new_database()
+    add_pair(InProcess(tmp_path, database_url=url).admin.new_project(tile_size=TILE, total=0), tmp_path)
+
+    with psycopg.connect(url) as other:
+        assert other.execute("SELECT reltuples FROM pg_class WHERE relname = 'tiles'").fetchall() == [(64,)]

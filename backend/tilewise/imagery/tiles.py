@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import String, func, select, update
+from sqlalchemy import String, func, select, text, update
 from sqlalchemy.orm import Session
 
 from tilewise.database import insert_many
@@ -88,6 +88,9 @@ def create(db: Session, *, scene: Scene, grid: TileGrid, roles: Roles) -> None:
     for part in _parts(len(roles)):
         own = *grid.windows[part].T.tolist(), grid.coverage[part].tolist(), roles[part].tolist()
         insert_many(db, Tile.__tablename__, names, zip(repeat(scene.project_id), repeat(scene.id), *own))
+    if len(roles) >= ROWS_AT_ONCE and db.get_bind().dialect.name == "postgresql":
+        # Or, until autovacuum comes by, each label would follow plans that were made for a small table.
+        db.execute(text("ANALYZE (SKIP_LOCKED) tiles (project_id, scene_id, role, state)"))
     count_roles(scene, roles)
 
 
