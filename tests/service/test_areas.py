@@ -85,12 +85,14 @@ def test_tiles_outside_are_not_scanned_until_the_area_goes_and_keep_their_labels
         project.label(tile, true_answer(tile))
     area = draw(project, town, "North", 0, 0, 128, 32)
     project.settled()
-    scanned = [value > 0 for value in project.get(f"/scenes/{town['id']}/map")["tiles"]["uncertainty"]]
-    assert (any(scanned[:16]), any(scanned[16:])) == (True, False)
+    scanned = [
+        value is not None for value in project.get(f"/scenes/{town['id']}/map")["tiles"]["uncertainty"]
+    ]
+    assert (all(scanned[:16]), any(scanned[16:])) == (True, False)
 
     project.call("DELETE", f"/areas/{area['id']}")
     project.settled()
-    assert any(project.get(f"/scenes/{town['id']}/map")["tiles"]["uncertainty"][16:])
+    assert None not in project.get(f"/scenes/{town['id']}/map")["tiles"]["uncertainty"]
     assert len(project.every("/tiles", role="pool", state="labelled")) == 8
 
 

@@ -15,7 +15,7 @@ def prepared(project, path):
 def test_maps_predictions_and_the_report_show_what_the_model_makes_of_a_scene(ready_project, tmp_path):
     project = ready_project(batch=8)
     scene = f"/scenes/{project.every('/scenes')[0]['id']}"
-    assert project.get(f"{scene}/map")["tiles"]["uncertainty"] is None
+    assert project.get(f"{scene}/map")["tiles"]["uncertainty"] == [None] * 64
     assert "no model yet" in project.refusal(409, "POST", f"{scene}/predictions")
     add_pair(project, tmp_path, "held", seed=1, role="evaluation")
     project.finished(project.import_labels(tmp_path / "held.png")["id"])

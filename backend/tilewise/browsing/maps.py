@@ -1,6 +1,7 @@
 """A whole scene at a glance."""
 
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 from sqlalchemy import select
@@ -43,6 +44,6 @@ def scene_map(
     )
 
 
-def _uncertainty(db: Session, files: FileStore, project: Project, ids: Sequence[int]) -> list[float] | None:
+def _uncertainty(db: Session, files: FileStore, project: Project, ids: Sequence[int]) -> list[float | None]:
     uncertainty = latest_uncertainty(db, files, project=project, ids=np.array(ids, np.int64))
-    return [float(f"{value:.3g}") for value in uncertainty.tolist()] if uncertainty.any() else None
+    return [None if isnan(value) else float(f"{value:.3g}") for value in uncertainty.tolist()]

@@ -23,7 +23,7 @@ class TileColumns(Output):
     role: list[TileRole]
     state: list[TileState]
     answer: list[Answer | None]
-    uncertainty: list[float] | None = Field(description="Null unless a trained model has scanned the scene.")
+    uncertainty: list[float | None] = Field(description="Null for a tile that no trained model has scanned.")
 
 
 class SceneMap(Output):

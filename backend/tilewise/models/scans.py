@@ -119,8 +119,10 @@ class LatestScans:
 
 
 def latest_uncertainty(db: Session, files: FileStore, *, project: Project, ids: Ids) -> NDArray[np.float32]:
-    """Zero for a tile that no trained model has scanned."""
+    """NaN for a tile that no trained model has scanned."""
     live = Weights.of(project, live_model(db, project_id=project.id))
     uncertainty = np.zeros(len(ids), np.float32)
-    LatestScans(ScanStore(files, project_id=project.id), ids, live=live, into={"uncertainty": uncertainty})
+    store = ScanStore(files, project_id=project.id)
+    scanned_by = LatestScans(store, ids, live=live, into={"uncertainty": uncertainty}).scanned_by
+    uncertainty[np.where(scanned_by == FRESH, live.number, scanned_by) < 1] = np.nan
     return uncertainty

@@ -39,7 +39,10 @@ class ProjectIn(Input):
     strategy: Strategy = "auto"
     network: Network = "default"
     seed: Revision = 0
-    budget: BudgetIn = BudgetIn(total=200, batch=20)
+    budget: BudgetIn = Field(
+        default_factory=lambda: BudgetIn(total=200, batch=20),
+        description="By default, 200 tiles in rounds of 20.",
+    )
 
 
 class ProjectChange(Input):

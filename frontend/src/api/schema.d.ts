@@ -2887,13 +2887,8 @@ export interface components {
              * @default 0
              */
             seed: number;
-            /**
-             * @default {
-             *       "total": 200,
-             *       "batch": 20
-             *     }
-             */
-            budget: components["schemas"]["BudgetIn"];
+            /** @description By default, 200 tiles in rounds of 20. */
+            budget?: components["schemas"]["BudgetIn"];
         };
         /** ProjectOut */
         ProjectOut: {
@@ -3589,9 +3584,9 @@ export interface components {
             answer: (("outlined" | "changed" | "unchanged" | "skipped" | "partial") | null)[];
             /**
              * Uncertainty
-             * @description Null unless a trained model has scanned the scene.
+             * @description Null for a tile that no trained model has scanned.
              */
-            uncertainty: number[] | null;
+            uncertainty: (number | null)[];
         };
         /** TileCounts */
         TileCounts: {

@@ -25,7 +25,6 @@ export function NewProjectPage() {
         guide: fields.text("guide"),
         seed: fields.number("seed"),
         synthetic: fields.checked("synthetic"),
-        budget: KINDS[kind].budget,
         ...learningIn(fields),
       },
     }),

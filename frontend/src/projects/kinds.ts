@@ -6,13 +6,11 @@ export const KINDS = {
     Icon: Shapes,
     name: "Objects",
     purpose: "Analysts outline things, such as aircraft.",
-    budget: { total: 200, batch: 20 },
   },
   change: {
     Icon: Columns2,
     name: "Change",
     purpose: "Analysts say whether ground changed between two dates.",
-    budget: { total: 480, batch: 48 },
   },
 } satisfies Record<Project["kind"], unknown>;
 

@@ -98,6 +98,8 @@ def test_a_change_project_is_paired_by_name_and_corrected_by_hand(
     enter(page, {"Name": "Growth"})
     page.get_by_role("radio", name="Change").click()
     project = go_on_to_imagery(page, admin)
+    expect(page.get_by_label("Tiles in all")).to_have_value("200")
+    expect(page.get_by_label("Tiles a round")).to_have_value("20")
 
     drop(page, *tmp_path.iterdir())
     expect(card(page, "1 file left out")).to_contain_text("notes.tif is not")

@@ -59,6 +59,27 @@ def test_the_map_shows_where_the_model_is_unsure_and_what_it_predicts(at_work, t
     expect(page.get_by_test_id("legend")).to_have_text([f"Predicted changed {len(predicted)}"])
 
 
+def test_a_tile_that_awaits_its_scan_does_not_pass_for_a_sure_one(at_work, town):
+    project = town(batch=8, total=8)
+    tiles = project.every("/tiles")
+    scene = tiles[0]["scene_id"]
+    north = [[[[0, 0], [128, 0], [128, 32], [0, 32], [0, 0]]]]
+    area = project.post("/areas", {"name": "North", "scene_id": scene, "outline": north})
+    project.set_budget(9, 8)
+    for tile in tiles[:8]:
+        project.label(tile, true_answer(tile))
+    project.settled()
+    project.set_budget(8, 8)  # so that no round is open, and nothing more is scanned
+    project.call("DELETE", f"/areas/{area['id']}")
+    analyst = at_work(project, f"/scenes/{scene}")
+    place = on_map(analyst.page, 0.8, 0.8)
+    bare = colour_at(analyst.page, *place)
+
+    analyst.press("1", "2")
+    expect(analyst.page.get_by_test_id("legend")).to_have_text(["Not scanned yet 48"])
+    eventually(lambda: colour_at(analyst.page, *place) != bare)
+
+
 def test_more_like_this_leads_through_similar_tiles_and_back_to_the_queue(at_work, town):
     analyst = at_work(town())
     queued = analyst.ready()

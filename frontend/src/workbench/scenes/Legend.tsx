@@ -5,7 +5,7 @@ import type { Action } from "../keys/actions";
 import { KeyCap } from "../keys/KeyCap";
 import { classColour } from "../outlines/classColours";
 import type { Predictions, SceneMap } from "../types";
-import { AREAS, MARKS, OUTSIDE, PREDICTED, UNCERTAIN } from "./tileMarks";
+import { AREAS, isUnscanned, MARKS, OUTSIDE, PREDICTED, UNCERTAIN, UNSCANNED } from "./tileMarks";
 
 const ANSWERS = { objects: ["outlined", "skipped"], change: ["changed", "unchanged", "skipped"] } as const;
 
@@ -90,14 +90,20 @@ export function AreaLegend({ map: { areas, tiles } }: { map: SceneMap }) {
   );
 }
 
-export function UncertaintyLegend() {
+export function UncertaintyLegend({ map: { tiles } }: { map: SceneMap }) {
+  const unscanned = tiles.id.filter((_, index) => isUnscanned(tiles, index)).length;
   return (
     <div>
       <Box h={10} bdrs={3} bg={`linear-gradient(to right, ${UNCERTAIN}10, ${UNCERTAIN})`} />
-      <Group justify="space-between" fz="xs" c="dimmed" mt={2}>
+      <Group justify="space-between" fz="xs" c="dimmed" my={2}>
         <span>Sure</span>
         <span>This scene's least sure</span>
       </Group>
+      {unscanned > 0 && (
+        <Entry label="Not scanned yet" count={unscanned}>
+          <Box w={16} h={16} flex="none" bdrs={3} bg={UNSCANNED} />
+        </Entry>
+      )}
     </div>
   );
 }

@@ -60,7 +60,14 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
   const [shows, setShows] = usePreference("layers", { labels: true, uncertainty: false, predictions: false });
   const mayPredict = project.role !== "analyst";
   const { predictions, status } = usePredictions(project.id, scene.id, mayPredict && shows.predictions);
-  useMapLayers(viewer, map, { ...shows, predictions, classes: project.classes, opacity: display.opacity });
+  const scanned = tiles.uncertainty.some((value) => value !== null);
+  useMapLayers(viewer, map, {
+    labels: shows.labels,
+    uncertainty: shows.uncertainty && scanned,
+    predictions,
+    classes: project.classes,
+    opacity: display.opacity,
+  });
   useSamePlace(viewer, scene.id);
   const area = useAreaDrawing(viewer, project, scene.id);
   const areaActions = project.role === "admin" ? [area.start] : [];
@@ -85,7 +92,7 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
   });
   const layers = {
     labels: toggle("labels", "Labels", "1"),
-    uncertainty: toggle("uncertainty", "Uncertainty", "2", !tiles.uncertainty),
+    uncertainty: toggle("uncertainty", "Uncertainty", "2", !scanned),
     predictions: toggle("predictions", "Predictions", "3", !mayPredict),
   };
   const ways: Action[] = [
@@ -156,7 +163,7 @@ function LoadedMap({ project, map }: { project: Project; map: SceneMap }) {
         on={shows.uncertainty}
         whyNot="No trained model has scanned this scene."
       >
-        <UncertaintyLegend />
+        <UncertaintyLegend map={map} />
       </LayerSwitch>
       <LayerSwitch action={layers.predictions} on={shows.predictions} whyNot="For reviewers and admins.">
         <PredictionLegend project={project} predictions={predictions} status={status} />

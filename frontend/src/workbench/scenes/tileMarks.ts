@@ -13,6 +13,7 @@ export const MARKS = {
   skipped: { label: "Skipped", colour: "#dde1e7", sign: "×" },
 };
 export const UNCERTAIN = "#ff7a1a";
+export const UNSCANNED = "#8b93a1";
 export const PREDICTED = "#ff8ad4";
 export const AREAS = { interest: "#2fd9a3", exclusion: "#ff5c5c" };
 export const OUTSIDE = "#0a0c10";
@@ -34,6 +35,11 @@ export function boxAt(tiles: Tiles, index: number): Box {
   return { x: at(tiles.x), y: at(tiles.y), width: at(tiles.width), height: at(tiles.height) };
 }
 
+/** Tiles outside the areas are never scanned, and have their own mark. */
+export function isUnscanned(tiles: Tiles, index: number): boolean {
+  return tiles.uncertainty[index] === null && tiles.role[index] !== "outside";
+}
+
 /** -1 where there is none. */
 export function indexAt(tiles: Tiles, [px = -1, py = -1]: Point): number {
   return tiles.x.findIndex((x, index) => {
@@ -44,7 +50,7 @@ export function indexAt(tiles: Tiles, [px = -1, py = -1]: Point): number {
 
 /** Painted onto one canvas, since a scene can have far more tiles than a vector layer can draw. */
 export function marksLayer(tiles: Tiles, layers: Layers): ImageLayer<ImageCanvasSource> {
-  const highest = (tiles.uncertainty ?? []).reduce((most, value) => Math.max(most, value), 0);
+  const highest = tiles.uncertainty.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
   const source = new ImageCanvasSource({
     ratio: 1.2,
     canvasFunction([left = 0, , , top = 0], resolution, pixelRatio, [width = 0, height = 0]) {
@@ -61,8 +67,9 @@ export function marksLayer(tiles: Tiles, layers: Layers): ImageLayer<ImageCanvas
         };
         if (box.x > width || box.y > height || box.x + box.width < 0 || box.y + box.height < 0) return;
         const answer = layers.labels && tiles.answer[index];
-        const uncertainty = layers.uncertainty && (tiles.uncertainty?.[index] ?? 0) / highest;
+        const uncertainty = layers.uncertainty && (tiles.uncertainty[index] ?? 0) / highest;
         if (tiles.role[index] === "outside") fill(pen, box, OUTSIDE, 0.6);
+        if (layers.uncertainty && isUnscanned(tiles, index)) fill(pen, box, UNSCANNED, 0.75);
         if (uncertainty) fill(pen, box, UNCERTAIN, 0.6 * uncertainty);
         if (box.width >= LINED_FROM) frame(pen, box, "rgba(255, 255, 255, 0.2)", 0, 0.5);
         if (answer && answer !== "partial") markAnswer(pen, box, MARKS[answer], layers.opacity);
