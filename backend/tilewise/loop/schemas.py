@@ -109,6 +109,7 @@ class StatusOut(Output):
     state: State
     message: str
     working: bool = Field(description="Whether any job that moves the loop is queued or running.")
+    sampling: bool = Field(description="Whether an evaluation sample is being drawn.")
     budget: BudgetOut
     round: RoundOut | None
     model: ModelOut | None = Field(description="The live model.")

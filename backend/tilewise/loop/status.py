@@ -42,6 +42,7 @@ def status(db: Session, *, project: Project) -> StatusOut:
         state=state,
         message=policy.EXPLANATIONS[state],
         working=situation.ingesting or situation.model_pending or situation.ranking or situation.sampling,
+        sampling=situation.sampling,
         budget=budget(db, project, leased=situation.leased, counts=counts),
         round=RoundOut.model_validate(open_round) if open_round else None,
         model=ModelOut.model_validate(model) if model else None,

@@ -3474,6 +3474,11 @@ export interface components {
              * @description Whether any job that moves the loop is queued or running.
              */
             working: boolean;
+            /**
+             * Sampling
+             * @description Whether an evaluation sample is being drawn.
+             */
+            sampling: boolean;
             budget: components["schemas"]["BudgetOut"];
             round: components["schemas"]["RoundOut"] | null;
             /** @description The live model. */

@@ -65,6 +65,9 @@ def test_an_objects_project_is_made_of_the_good_files(
     assert serious_violations(page) == []
     press(page, "Start the project")
 
+    expect(card(page, "Rounds")).to_be_visible()
+    assert "F1 will be unknown" not in card(page, "State").inner_text()
+    expect(card(page, "State")).to_contain_text("3 evaluation tiles to label first")
     expect(card(page, "Rounds")).to_contain_text("0 of 2")
     status, made = project.settled(), project.get()
     assert [made[field] for field in ("name", "classes", "guide", "strategy", "tile_size", "resolution")] == [

@@ -8,7 +8,7 @@ import { counted, duration, score } from "@/shell/wording";
 import type { Standing } from "../pages";
 import { TrainButton } from "./actions";
 import { Chart, LINE } from "./Chart";
-import { interval, useModels } from "./useModels";
+import { interval, NO_MODEL, useModels } from "./useModels";
 
 const MOST_MODELS = 200;
 const COSTS = { labels: "Labels", analyst_minutes: "Analyst minutes" };
@@ -41,8 +41,8 @@ export function LearningCurveCard({ project, status: { model, budget } }: Standi
       {items && scored.length === 0 && (
         <Empty>
           {items.length === 0
-            ? "No model yet. The first is trained when the first round is complete."
-            : "F1 is unknown: a model is scored when it is trained, and no evaluation label held a positive then."}
+            ? NO_MODEL
+            : "F1 is unknown: a model is scored when it is trained, and no evaluation label held a positive then. On the Scenes page, queue a sample, or first hold out a scene that has positives."}
         </Empty>
       )}
     </Card>

@@ -13,7 +13,7 @@ import type { Standing } from "../pages";
 import { ReleaseButton, RollbackDialog, TrainButton } from "./actions";
 import { ImportDialog } from "./ImportDialog";
 import { ModelReport } from "./ModelReport";
-import { interval, useModels } from "./useModels";
+import { interval, NO_MODEL, useModels } from "./useModels";
 
 export function ModelsPage({ project, status }: Standing) {
   const pages = useModels(project, 5);
@@ -39,7 +39,7 @@ export function ModelsPage({ project, status }: Standing) {
     <>
       <Card title="Models" actions={actions}>
         {training && training.state !== "succeeded" && <JobSummary project={project} job={training} />}
-        <Paged pages={pages} empty="No model yet. The first is trained when the first round is complete.">
+        <Paged pages={pages} empty={NO_MODEL}>
           {(models) => (
             <Rows
               items={models}

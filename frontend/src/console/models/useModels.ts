@@ -5,6 +5,9 @@ import { projectKey } from "@/projects/queries";
 import { score } from "@/shell/wording";
 
 /** Newest first. */
+export const NO_MODEL =
+  "No model yet. The first appears once a round is labelled and its training has ended.";
+
 export function useModels(project: Project, limit: number) {
   return usePages([...projectKey(project.id), "models", limit], (after) =>
     api.GET("/api/v1/projects/{project_id}/models", {

@@ -11,7 +11,7 @@ import { HoldOutDialog, SampleDialog } from "../scenes/EvaluationCard";
 
 /** What the loop is doing, and for an admin what it needs next. */
 export function StateCard({ project, status }: Standing) {
-  const { state, working, proposals } = status;
+  const { state, working, proposals, tiles } = status;
   const admin = hasRole(project, "admin");
   const Icon: LucideIcon =
     state === "labelling" ? CircleCheck : state === "ranking_failed" ? TriangleAlert : CirclePause;
@@ -28,6 +28,7 @@ export function StateCard({ project, status }: Standing) {
           }
           text={<span role="status">{status.message}</span>}
         >
+          {tiles.sampled > 0 && <Aside>{counted(tiles.sampled, "evaluation tile")} to label first</Aside>}
           {proposals.shown > 0 && (
             <Aside>
               {percent(proposals.unchanged / proposals.shown)} of {counted(proposals.shown, "proposal")}{" "}
@@ -74,7 +75,7 @@ function Needs({ project, status }: Standing) {
           <HoldOutDialog project={project} />
         </Need>
       )}
-      {tiles.evaluation > 0 && budget.evaluation + tiles.sampled === 0 && (
+      {tiles.evaluation > 0 && budget.evaluation + tiles.sampled === 0 && !status.sampling && (
         <Need text="The held-out ground has no labels, so F1 will be unknown.">
           <PageButton project={project} to="/labels/import?only=evaluation">
             Import labels
