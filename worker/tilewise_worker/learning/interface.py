@@ -11,10 +11,6 @@ Progress = Callable[[float], None]
 """Told the share done, from 0 to 1, on the calling thread. It may raise to stop the work."""
 
 
-class LearningError(Exception):
-    """A failure that trying again will not mend. Its message is meant for a user."""
-
-
 class Imagery(Protocol):
     @property
     def width(self) -> int: ...

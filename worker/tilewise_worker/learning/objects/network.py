@@ -68,11 +68,11 @@ def place(network: nn.Module, device: torch.device, dtype: torch.dtype = torch.f
 
 
 def shrunk(layers: Tensor, factor: int) -> Tensor:
-    """(..., height / factor, width / factor) means. Sides must be multiples of `factor`."""
+    """(..., height / factor, width / factor) means. Sides must be multiples of `factor`, a power of two."""
     if factor == 1:
         return layers
     rows = sum(
         (layers[..., start::factor, :] for start in range(1, factor)), layers[..., ::factor, :].short()
     )
     cells = sum((rows[..., start::factor] for start in range(1, factor)), rows[..., ::factor])
-    return (cells + factor**2 // 2).floor_divide_(factor**2).byte()
+    return (cells + factor**2 // 2).bitwise_right_shift_(2 * (factor.bit_length() - 1)).byte()

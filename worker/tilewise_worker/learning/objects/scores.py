@@ -36,7 +36,10 @@ def doubt(cores: Tensor) -> Tensor:
 
     Each possible object counts once. Entropy over all pixels would mostly count the edges of sure ones.
     """
-    is_peak = cores == functional.max_pool2d(cores, PEAK_WINDOW, 1, PEAK_WINDOW // 2)
+    padded = functional.pad(cores, (PEAK_WINDOW // 2,) * 4, value=-torch.inf)
+    # Down and then across, which on one channel is several times as fast as pooling.
+    down = padded.unfold(2, cores.shape[2], 1).amax(dim=2).mT
+    is_peak = cores == down.unfold(3, cores.shape[3], 1).amax(dim=3)
     return dropout.entropy(cores.sigmoid()) * is_peak
 
 
@@ -47,7 +50,9 @@ def measure_trained(network: Segmenter, batch: Batch) -> Tensor:
     # Dropping a channel is dropping its weight, so the passes and the undropped cores are one matrix product.
     dropped = batch.kept[:, :, None] * head["weight"][BODY::2, :, 0, 0] / (1 - DROPOUT)
     weights = torch.cat([dropped, head["weight"][CORE::2, :, 0, 0].expand(tiles, 1, -1, -1)], dim=1)
-    logits = (weights.flatten(1, 2) @ features.flatten(2)).float().view(*weights.shape[:3], rows, columns)
+    # With the cells on the left, channels-last features need no copy.
+    by_cell = features.permute(0, 2, 3, 1).flatten(1, 2) @ weights.flatten(1, 2).mT
+    logits = by_cell.mT.contiguous().float().view(*weights.shape[:3], rows, columns)
     passes = (logits[:, :-1] + head["bias"][BODY::2, None, None]).sigmoid().transpose(0, 1)
     cores = logits[:, -1] + head["bias"][CORE::2, None, None]
     maps = torch.stack(
