@@ -60,5 +60,7 @@ def _widest_scan_with(store: ScanStore, tile: Tile) -> tuple[Sequence[Piece], ND
         for stored in filter(None, (store.read(piece, ["embedding"]) for piece in around)):
             if len(rows := np.flatnonzero(stored["ids"] == tile.id)):
                 return pieces, stored["embedding"][rows[0]].astype(np.float32)
-    way_out = "Ask again in a few seconds." if tile.state == "labelled" else "Label it, and it will be next."
+    way_out = "Ask again in a few seconds."
+    if tile.state != "labelled":
+        way_out = "Label it, so that it is scanned next, then come back to it and ask again."
     raise NotScannedError(f"This tile has not been scanned yet. {way_out} Scans run while a round is open.")
