@@ -14,12 +14,14 @@ from tilewise.errors import NotFoundError
 SESSION_LIFETIME = timedelta(days=14)
 _LIFETIMES: dict[TokenKind, timedelta] = {"session": SESSION_LIFETIME, "setup": timedelta(days=7)}
 
-_IS_VALID = and_(
-    Token.secret_hash == bindparam("presented_hash"),
-    Token.kind == bindparam("presented_kind"),
-    or_(Token.expires_at.is_(None), Token.expires_at > bindparam("now")),
-)
-OWNER = select(User).join(Token).where(_IS_VALID, ~User.disabled)
+
+def _is_valid(presented_hash: object, presented_kind: object, now: object) -> ColumnElement[bool]:
+    unexpired = or_(Token.expires_at.is_(None), Token.expires_at > now)
+    return and_(Token.secret_hash == presented_hash, Token.kind == presented_kind, unexpired)
+
+
+_PRESENTED = _is_valid(bindparam("presented_hash"), bindparam("presented_kind"), bindparam("now"))
+OWNER = select(User).join(Token).where(_PRESENTED, ~User.disabled)
 
 
 def issue(db: Session, *, kind: TokenKind, user_id: int | None, name: str = "") -> tuple[Token, str]:
@@ -32,7 +34,7 @@ def issue(db: Session, *, kind: TokenKind, user_id: int | None, name: str = "") 
 
 
 def is_valid(secret: str, kind: TokenKind) -> ColumnElement[bool]:
-    return _IS_VALID.params(presenting(secret, kind))
+    return _is_valid(**presenting(secret, kind))
 
 
 def presenting(secret: str, kind: TokenKind) -> dict[str, object]:
