@@ -36,9 +36,16 @@ def postgres(url: URL) -> Engines:
     pool = partial(_engine, url.set(drivername="postgresql+psycopg"), connect_args={"connect_timeout": 10})
     writer, glancer = pool(pool_size=5, max_overflow=5), pool(max_overflow=5, isolation_level="AUTOCOMMIT")
     for engine in (writer, glancer):
+        event.listen(engine, "connect", _configure_postgres)
         event.listen(engine, "checkin", _note_use)
         event.listen(engine, "checkout", partial(_test_if_idle, engine))
     return Engines(writer, glancer.execution_options(isolation_level="REPEATABLE READ"), glancer)
+
+
+def _configure_postgres(connection: Any, _entry: ConnectionPoolEntry) -> None:
+    """Until its statistics know a new project, Postgres would merge its queue with every project's tiles."""
+    connection.execute("SET enable_mergejoin = off")
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _entry: ConnectionPoolEntry) -> None:

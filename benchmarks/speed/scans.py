@@ -94,7 +94,7 @@ def _job_figure(
     next_job(project, "rank", since=start)
     with watched(*server.workers("model")) as usage:
         job = next_job(project, "scan", since=start)
-    assert job["result"]["summary"] == f"Scanned {tiles:,} tiles."
+    assert job["result"]["summary"] == "The pool is scanned."
     project.settled()
 
     rate = tiles / (moment(job, "finished_at") - moment(job, "started_at")).total_seconds()

@@ -113,9 +113,21 @@ def test_a_scan_gives_way_to_work_of_either_queue_and_goes_on_with_the_new_model
     project.post("/exports", {"format": "csv"})
     scan()
     states = [project.jobs(kind)[-1]["state"] for kind in ("train", "export", "scan")]
-    assert states == ["succeeded", "succeeded", "queued"]
+    assert states == ["queued", "succeeded", "queued"]
     finish()
     assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 766 tiles."
+
+
+def test_a_scan_stops_with_the_loop_and_goes_on_with_it(partly_scanned):
+    project, scan, finish = partly_scanned
+    project.set_budget(1, 1)
+    project.label(project.leased_tiles()[0], "changed")
+    scan()
+    finish()
+    assert project.jobs("scan")[-1]["result"]["summary"] == "Stopped, since no round is open."
+    project.set_budget(100, 2)
+    finish()
+    assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 767 tiles."
 
 
 def test_more_like_a_labelled_tile_that_no_scan_has_reached_has_it_scanned_next(partly_scanned):

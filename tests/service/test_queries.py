@@ -1,11 +1,12 @@
 """What labelling and loading tiles ask of the database."""
 
 from contextlib import contextmanager
+from datetime import timedelta
 
 import numpy as np
 import psycopg
 import pytest
-from sqlalchemy import Engine, event, func, select
+from sqlalchemy import Engine, event, func, select, text
 
 from tests.exports.in_process import InProcess
 from tests.raster.samples import speckle
@@ -14,6 +15,7 @@ from tests.support.imagery import TILE, add_pair, raster
 from tilewise import engines
 from tilewise.imagery import tiles
 from tilewise.imagery.tables import Tile
+from tilewise.loop import advance, leasing
 from tilewise.projects.tables import Project
 from tilewise.rounds import queue
 
@@ -128,3 +130,26 @@ def test_postgres_learns_of_a_large_scene_with_its_ingest(tmp_path, postgres, mo
 
     with psycopg.connect(url) as other:
         assert other.execute("SELECT reltuples FROM pg_class WHERE relname = 'tiles'").fetchall() == [(64,)]
+
+
+def test_the_first_lease_of_a_project_that_postgres_knows_nothing_of_reads_few_tiles(tmp_path, postgres):
+    url = postgres.new_database()
+    server, scene = InProcess(tmp_path, database_url=url), raster(tmp_path, size=1600)
+    earlier, project = (server.admin.new_project(tile_size=16, total=0) for _ in range(2))
+    for own in (earlier, project):
+        own.add_scene(scene, raster(tmp_path, "after.tif", pixels=speckle(3, 1600, 1600, seed=7)))
+        first = own.get("/tiles", limit=1)["items"][0]["id"]
+        with server.service.transaction() as db:
+            queue.replace(db, project_id=own.id, ranking=[(first + step, "") for step in range(100)])
+            if own is earlier:
+                db.execute(text("ANALYZE"))
+    project.set_budget(100, 50)
+
+    with advance.locked(server.service, project.id) as (db, row):
+        read = text(
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'tiles'"
+        )
+        before = db.scalar(read)
+        assert leasing.top_up(db, project=row, user_id=1, count=4, lifetime=timedelta(minutes=1)).leases
+        queue.withdraw_unwanted(db, project_id=project.id)
+        assert db.scalar(read) - before < 1000

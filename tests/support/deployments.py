@@ -171,13 +171,12 @@ class Team(Deployment):
 
 
 class DoubledTeam(Team):
-    """Two API processes, two schedulers and two model workers."""
+    """Two schedulers and two model workers."""
 
     def commands(self):
         usual = super().commands()
         del usual["interactive-worker"]
         return usual | {
-            "api": [*usual["api"], "--processes", "2"],
             "second-scheduler": usual["scheduler"],
             "second-worker": [*usual["worker"], "--device", "cpu"],
         }

@@ -80,15 +80,20 @@ def give_back(db: Session, *, tile_id: int, user_id: int) -> None:
 
 def withdraw_unwanted(db: Session, *, project_id: int) -> None:
     """Take out every tile that has been labelled, skipped, held out or archived."""
-    in_pool = exists().where(Tile.id == QueueEntry.tile_id, needs_label(project_id))
+    in_pool = _holds(needs_label(project_id), of_tile=QueueEntry.tile_id)
     db.execute(delete(QueueEntry).where(QueueEntry.project_id == project_id, ~in_pool))
     as_leased = or_(
         and_(Lease.spends, needs_label(project_id)),
         and_(~Lease.spends, awaits_sample(project_id)),
         and_(Lease.purpose != "label", HAS_LABEL),
     )
-    still_wanted = exists().where(Tile.id == Lease.tile_id, as_leased)
+    still_wanted = _holds(as_leased, of_tile=Lease.tile_id)
     db.execute(delete(Lease).where(Lease.project_id == project_id, ~still_wanted))
+
+
+def _holds(condition: ColumnElement[bool], *, of_tile: Any) -> ColumnElement[bool]:
+    """By the tile's key. For EXISTS, Postgres may read all of a new project's tiles for each row."""
+    return select(condition).where(Tile.id == of_tile).correlate_except(Tile).scalar_subquery()
 
 
 def recall_prefetched(

@@ -41,7 +41,7 @@ def migrate(data: Data = None) -> None:
 
 
 @app.command(rich_help_panel=PANEL)
-def api(host: Host = "127.0.0.1", port: Port = 8000, processes: Annotated[int, Option(min=1)] = 1) -> None:
+def api(host: Host = "127.0.0.1", port: Port = 8000, processes: Annotated[int, Option(min=1)] = 2) -> None:
     """Run the API and the pages alone."""
     from tilewise_cli.hosting import startup, web
 

@@ -20,8 +20,7 @@ def prepared_ahead(
 ) -> Iterator[Result]:
     """`map(prepare, orders)`, running only a few results ahead of the caller."""
     threads = GPU_FEEDERS if device.type == "cuda" else 1
-    with ThreadPoolExecutor(threads, thread_name_prefix="feed") as executor:
-        yield from _ahead(executor, prepare, orders, by=threads + 1)
+    return _ahead(_lone_threads(threads), prepare, orders, by=threads + 1)
 
 
 def on_every_core(work: Callable[[Order], Result], orders: Iterable[Order]) -> Iterator[Result]:
@@ -47,7 +46,8 @@ def _ahead(
 
 @cache
 def _lone_threads(count: int) -> ThreadPoolExecutor:
-    """Threads in which torch uses no others."""
+    """Threads in which torch uses no others. Surplus OpenMP threads slow training by a third."""
+    usual = torch.get_num_threads()
     executor, all_started = ThreadPoolExecutor(count, thread_name_prefix="core"), threading.Barrier(count)
 
     def go_alone(_: int) -> None:
@@ -56,5 +56,5 @@ def _lone_threads(count: int) -> ThreadPoolExecutor:
         all_started.wait()
 
     list(executor.map(go_alone, range(count)))
-    torch.set_num_threads(count)  # which is also what later threads start with
+    torch.set_num_threads(usual)  # which is also what later threads start with
     return executor

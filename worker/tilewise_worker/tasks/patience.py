@@ -46,3 +46,13 @@ class PatientRun(Run):
             self._next_look = time.monotonic() + LOOK_SECONDS
 
         return give_way
+
+
+class DisplacedError(Exception):
+    def __init__(self, by: Attempt) -> None:
+        self.by = by
+
+
+def displace(by: Attempt) -> None:
+    """For a job that resumes by itself. Ending it leaves the other all the memory, and torch's threads."""
+    raise DisplacedError(by)

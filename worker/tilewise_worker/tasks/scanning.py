@@ -77,8 +77,8 @@ class Scanning:
 
     def scan_rest(
         self, wanted: NDArray[np.bool_], progress: Progress, *, part: int = 0, parts: int = 1
-    ) -> Iterator[int]:
-        """Yields the number of tiles in each piece. Pieces grow or shrink to take a few seconds each."""
+    ) -> Iterator[None]:
+        """Yields after each piece. Pieces grow or shrink to take a few seconds each."""
         allowance, total = 1.0, int(wanted.sum())
         while left := int(np.count_nonzero(wanted & ~self.known.fresh)):
             rows = rescanning.between_rankings(
@@ -88,7 +88,7 @@ class Scanning:
             self.scan(rows, split(progress, [total - left, len(rows), left - len(rows)])[1])
             took = max(time.monotonic() - start, 1e-3)
             allowance = float(np.clip(allowance * min(PIECE_SECONDS / took, 4), 0.1, 100))
-            yield len(rows)
+            yield
 
     def delete_outdated(self) -> None:
         self._latest.delete_outdated()

@@ -36,26 +36,35 @@ def request(db: Session, *, project_id: int) -> None:
 
 
 def scan_rest(run: Run) -> None:
+    with run.reading() as (db, project):
+        is_wanted = current_round(db, project_id=project.id) is not None
+    has_ended = _sweep(run) if is_wanted else True
+    with run.storing() as (db, project, job):
+        if has_ended:
+            # That ranking also asks for another scan, if scenes or a model have come meanwhile.
+            project.ranking_stale = True
+            succeed(job, summary="The pool is scanned." if is_wanted else "Stopped, since no round is open.")
+        else:
+            requeue(db, job)
+
+
+def _sweep(run: Run) -> bool:
+    """False if it should begin again, or let another project's scan have a turn."""
     scanning, began = Scanning(run, Scene.pool_tiles > 0), time.monotonic()
-    total, own = int(scanning.inside.sum()), 0
-    sweeps = bisect(SWEEPS, 1 - scanning.left / max(total, 1))
-    for size in scanning.scan_rest(scanning.inside, run.stage("scanning"), **run.attempt.arguments):
-        own, sweeps_before, sweeps = own + size, sweeps, bisect(SWEEPS, 1 - scanning.left / total)
+    total = max(int(scanning.inside.sum()), 1)
+    sweeps = bisect(SWEEPS, 1 - scanning.left / total)
+    for _ in scanning.scan_rest(scanning.inside, run.stage("scanning"), **run.attempt.arguments):
         if not scanning.left:
             break
-        with run.storing() as (db, project, job):
-            is_outdated = _is_outdated(db, project, scanning)
-            if is_outdated and not current_round(db, project_id=project.id):
-                break
-            if sweeps > sweeps_before and not is_outdated and needs_scan(project.strategy):
+        sweeps_before, sweeps = sweeps, bisect(SWEEPS, 1 - scanning.left / total)
+        with run.storing() as (db, project, _job):
+            if _is_outdated(db, project, scanning):
+                return False
+            if sweeps > sweeps_before and needs_scan(project.strategy):
                 project.ranking_stale = True
-            if is_outdated or (time.monotonic() - began > TURN_SECONDS and _another_waits(db, project.id)):
-                requeue(db, job)
-                return
-    with run.storing() as (db, project, job):
-        # That ranking also asks for another scan, if scenes or a model have come meanwhile.
-        project.ranking_stale = True
-        succeed(job, summary=f"Scanned {own:,} tiles.")
+            if time.monotonic() - began > TURN_SECONDS and _another_waits(db, project.id):
+                return False
+    return True
 
 
 def _is_outdated(db: Session, project: Project, scanning: Scanning) -> bool:

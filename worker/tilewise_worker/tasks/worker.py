@@ -25,7 +25,7 @@ from tilewise.loop.sweeper import take_back
 from tilewise.service import Service
 from tilewise_worker.learning.errors import LearningError
 from tilewise_worker.tasks.failures import diagnose
-from tilewise_worker.tasks.patience import PatientRun
+from tilewise_worker.tasks.patience import DisplacedError, PatientRun, displace
 from tilewise_worker.tasks.prompting import Prompter
 from tilewise_worker.tasks.run import Run, StoppingError
 
@@ -93,10 +93,16 @@ class Worker:
             self.perform(attempt)
 
     def perform(self, attempt: Attempt) -> None:
+        if displacing := self._try(attempt):
+            self.perform(displacing)
+
+    def _try(self, attempt: Attempt) -> Attempt | None:
+        """Returns the job that took its place, if one did."""
         run, started = Run(self._service, attempt, self._stopping), time.monotonic()
         if attempt.kind in CAN_WAIT:
             claim = partial(self._claim, *self._queues, before=attempt.kind)
-            run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=self.perform)
+            perform = displace if attempt.kind == "scan" else self.perform
+            run = PatientRun(self._service, attempt, self._stopping, claim=claim, perform=perform)
         name = f"Job {attempt.job_id} ({attempt.kind}, project {attempt.project_id})"
         facts = {
             "job": attempt.job_id,
@@ -111,6 +117,9 @@ class Worker:
             log.info("%s took %.1f s.", name, time.monotonic() - started)
         except SupersededError:
             log.info("%s was cancelled or has gone to another attempt.", name)
+        except DisplacedError as displaced:
+            take_back(self._service, attempt, blame=False)
+            return displaced.by
         except StoppingError:
             take_back(self._service, attempt, blame=False)
         except (TilewiseError, LearningError) as error:
@@ -120,6 +129,7 @@ class Worker:
             log.exception("%s failed.", name)
             cause, counts = diagnose(error, attempt.kind)
             _fail(run, cause, may_pass=True, counts=counts)
+        return None
 
     def _claim(self, *queues: Queue, before: JobKind | None = None) -> Attempt | None:
         if self._stopping.is_set():
