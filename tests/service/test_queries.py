@@ -140,10 +140,10 @@ def test_the_first_lease_of_a_project_that_postgres_knows_nothing_of_reads_few_t
         own.add_scene(scene, raster(tmp_path, "after.tif", pixels=speckle(3, 1600, 1600, seed=7)))
         first = own.get("/tiles", limit=1)["items"][0]["id"]
         with server.service.transaction() as db:
-            queue.replace(db, project_id=own.id, ranking=[(first + step, "") for step in range(100)])
+            queue.replace(db, project_id=own.id, ranking=[(first + step, "") for step in range(20)])
             if own is earlier:
                 db.execute(text("ANALYZE"))
-    project.set_budget(100, 50)
+    project.set_budget(100, 10)
 
     with advance.locked(server.service, project.id) as (db, row):
         read = text(
