@@ -113,7 +113,7 @@ def test_a_scan_gives_way_to_work_of_either_queue_and_goes_on_with_the_new_model
     project.post("/exports", {"format": "csv"})
     scan()
     states = [project.jobs(kind)[-1]["state"] for kind in ("train", "export", "scan")]
-    assert states == ["queued", "succeeded", "queued"]
+    assert states == ["succeeded", "succeeded", "queued"]
     finish()
     assert project.jobs("rank")[-1]["result"]["summary"] == "Chose 10 of 766 tiles."
 

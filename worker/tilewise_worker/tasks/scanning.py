@@ -39,9 +39,8 @@ class Scanning:
         self._windows = [part.windows for part in each]
         self._numbering = Numbering([len(part.ids) for part in each])
         self._cells = rescanning.number_cells(self._numbering.scenes, self.tiles.windows)
-        self._density = (np.bincount(self._cells, self.inside).clip(min=1) / np.bincount(self._cells))[
-            self._cells
-        ]
+        densities = np.bincount(self._cells, self.inside).clip(min=1) / np.bincount(self._cells)
+        self._density = densities[self._cells]
         self._learner = learner_for(run.service, project, self.model)
         self._store = ScanStore(run.service.files, project_id=project.id)
         self._scan = blank_scan(len(self.inside))

@@ -93,8 +93,10 @@ class Worker:
             self.perform(attempt)
 
     def perform(self, attempt: Attempt) -> None:
-        if displacing := self._try(attempt):
-            self.perform(displacing)
+        displacing = self._try(attempt)
+        while displacing:  # all of them, or the scan would load its pool again after each
+            self._try(displacing)
+            displacing = self._claim(*self._queues, before=attempt.kind)
 
     def _try(self, attempt: Attempt) -> Attempt | None:
         """Returns the job that took its place, if one did."""
