@@ -35,7 +35,8 @@ def submit_label(access: AsAnalyst, request: LabelIn, lease: TopUp = 0) -> Submi
             queue = leasing.top_up(db, project=project, user_id=user_id, count=lease, lifetime=lifetime)
         else:
             advance(db, project)
-        return SubmissionOut(label=LabelOut.model_validate(label), queue=queue)
+        stored = LabelOut.model_validate(label)
+    return SubmissionOut(label=stored, queue=queue.describe(access.service.database) if queue else None)
 
 
 @router.get("/labels")

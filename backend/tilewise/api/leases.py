@@ -12,7 +12,7 @@ def lease_tiles(access: AsAnalyst, request: LeaseIn) -> QueueOut:
     """The tiles that the caller holds, topped up from the queue. Asking again gives the same ones."""
     lifetime = access.service.settings.lease_lifetime
     with access.locked() as (db, project):
-        return leasing.top_up(
+        holding = leasing.top_up(
             db,
             project=project,
             user_id=access.user_id,
@@ -20,6 +20,7 @@ def lease_tiles(access: AsAnalyst, request: LeaseIn) -> QueueOut:
             active=request.active,
             lifetime=lifetime,
         )
+    return holding.describe(access.service.database)
 
 
 @router.post("/{lease_id}/renew")

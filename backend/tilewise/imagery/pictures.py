@@ -28,7 +28,7 @@ class Window(NamedTuple):
 
 def stored_view(db: Session, scene_id: int) -> SceneView:
     """Kept, since nothing in it changes once the scene is ingested, and no id is given out twice."""
-    key = db.get_bind(), scene_id
+    key = db.get_bind().engine.url, scene_id
     if (known := _views.get(key)) is None:
         if len(_views) >= _MOST_VIEWS:
             _views.clear()

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import Boolean, Integer, and_, bindparam, delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
-from tilewise.database import now
+from tilewise.database import Database, now
 from tilewise.imagery.tables import Tile
 from tilewise.loop import policy, views
 from tilewise.loop.advance import advance
@@ -43,9 +44,24 @@ _NEXT_RANKED = (
 )
 
 
+class Holding(NamedTuple):
+    """What an analyst holds. It is described once the lock has been let go, so that nobody waits for that."""
+
+    project: Project
+    user_id: int
+    leases: list[Lease]
+    round: RoundOut | None
+    waiting: Waiting | None
+
+    def describe(self, database: Database) -> QueueOut:
+        with database.reading() as db:
+            leases = views.of_leases(db, project=self.project, leases=self.leases, blind_for=self.user_id)
+        return QueueOut(leases=leases, round=self.round, waiting=self.waiting)
+
+
 def top_up(
     db: Session, *, project: Project, user_id: int, count: int, active: int = 1, lifetime: timedelta
-) -> QueueOut:
+) -> Holding:
     """Advance the project, then lease tiles until the analyst holds `count`, as far as the policy allows."""
     open_round, situation = advance(db, project)
     held = held_by(db, project=project, user_id=user_id, reviewing=False)
@@ -73,8 +89,10 @@ def top_up(
         situation = advance(db, project).situation
 
     state = policy.state(situation)
-    return QueueOut(
-        leases=views.of_leases(db, project=project, leases=held, blind_for=user_id),
+    return Holding(
+        project,
+        user_id,
+        leases=[lease for lease in held if lease.tile],  # which loads the tiles
         round=RoundOut.model_validate(open_round) if open_round else None,
         waiting=None if held else Waiting(state=state, message=policy.EXPLANATIONS[state]),
     )
